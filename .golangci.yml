@@ -122,7 +122,7 @@ linters:
         reflector:
           files:
             - "!$test"
-            - "${config-path}/internal/reflector/**"
+            - "${config-path}/internal/kube/**"
           deny:
             - pkg: rollcall.dev/rollcall/runner
             - pkg: rollcall.dev/rollcall/internal/cli
@@ -156,7 +156,7 @@ linters:
             - pkg: rollcall.dev/rollcall/internal/scope
             - pkg: rollcall.dev/rollcall/internal/groupstore
             - pkg: rollcall.dev/rollcall/internal/standby
-            - pkg: rollcall.dev/rollcall/internal/reflector
+            - pkg: rollcall.dev/rollcall/internal/kube/reflector
         health:
           files:
             - "!$test"

@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"rollcall.dev/rollcall/internal/groupstore"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/version"
 )
 
@@ -52,7 +52,7 @@ func connect(ctx context.Context, opts options) (cluster, error) {
 	if c.httpClient, err = rest.HTTPClientFor(config); err != nil {
 		return cluster{}, fmt.Errorf("cannot use the kubeconfig's credentials, check --kubeconfig: %w", err)
 	}
-	if c.client, err = reflector.NewClient(config, c.httpClient); err != nil {
+	if c.client, err = kube.NewClient(config, c.httpClient); err != nil {
 		return cluster{}, fmt.Errorf("cannot use the kubeconfig's server, check --kubeconfig: %w", err)
 	}
 	return c, c.probe(ctx, opts.policy.Namespace)
@@ -73,9 +73,9 @@ func (c cluster) probe(ctx context.Context, namespace string) error {
 		return c.client.Get().AbsPath(groupstore.Target(namespace).Path()).Param("limit", "1").Do(ctx).Error()
 	}
 	// A server that answers with an error of its own is there, and may only be busy.
-	var backoff reflector.Backoff
+	var backoff kube.Backoff
 	err := list()
-	for (apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err)) && reflector.Sleep(ctx, backoff.Next(err)) {
+	for (apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err)) && kube.Sleep(ctx, backoff.Next(err)) {
 		err = list()
 	}
 	switch {

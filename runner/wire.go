@@ -13,7 +13,7 @@ import (
 	"rollcall.dev/rollcall/internal/controllers/resourcegroup"
 	"rollcall.dev/rollcall/internal/controllers/root"
 	"rollcall.dev/rollcall/internal/groupstore"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/standby"
 	"rollcall.dev/rollcall/internal/typeresolver"

@@ -15,7 +15,8 @@ import (
 
 	"rollcall.dev/rollcall/e2e/controlplane"
 	"rollcall.dev/rollcall/e2e/proxy"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -100,6 +101,6 @@ func (f *floor) prepareWrite(ctx context.Context, group *kpt.ResourceGroup) (wri
 	path := reflector.Target{Resource: twinResource, Namespace: group.Namespace}.Path()
 	return func(ctx context.Context) error {
 		return f.api.Put().AbsPath(path, group.Name, "status").Param("fieldValidation", "Ignore").
-			SetHeader("Content-Type", runtime.ContentTypeJSON).SetHeader("Accept", reflector.AcceptMetadata).Body(body).Do(ctx).Error()
+			SetHeader("Content-Type", runtime.ContentTypeJSON).SetHeader("Accept", kube.AcceptMetadata).Body(body).Do(ctx).Error()
 	}, err
 }

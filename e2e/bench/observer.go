@@ -13,7 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -41,7 +42,7 @@ func newRESTClient(config *rest.Config) (rest.Interface, error) {
 	if err != nil {
 		return nil, err
 	}
-	return reflector.NewClient(config, httpClient)
+	return kube.NewClient(config, httpClient)
 }
 
 // observe watches a namespace, or all, until the context ends.

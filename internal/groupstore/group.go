@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"rollcall.dev/rollcall/internal/aggregate"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/aggregate"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"

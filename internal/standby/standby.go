@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 )
 
 // Lease is the lease of Config Sync's controller.

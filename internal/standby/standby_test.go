@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 )
 
 func TestTenure(t *testing.T) {

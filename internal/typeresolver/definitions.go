@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 )
 
 var (

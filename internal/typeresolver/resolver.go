@@ -12,7 +12,8 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 )
 
 const (
@@ -49,7 +50,7 @@ type Resolver struct {
 	interval     time.Duration
 	failingSince time.Time
 	retryAt      time.Time
-	backoff      reflector.Backoff
+	backoff      kube.Backoff
 	blind        bool
 }
 
@@ -130,7 +131,7 @@ func (r *Resolver) discover(ctx context.Context) {
 		}
 		r.known.setDiscovered(found, r.attemptedAt)
 		r.discoveredAt, r.interval = r.attemptedAt, min(2*r.interval, safetyNetInterval)
-		r.failingSince, r.backoff, r.blind = time.Time{}, reflector.Backoff{}, false
+		r.failingSince, r.backoff, r.blind = time.Time{}, kube.Backoff{}, false
 	case ctx.Err() == nil:
 		r.discoveryFailed(err)
 	}

@@ -8,7 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/resourcemap"
 )
 
@@ -73,7 +74,7 @@ func (m *Manager) reach(ctx context.Context, checkpoint *resourcemap.Checkpoint)
 				m.distrust(checkpoint)
 			}
 		}
-		if !reflector.Sleep(ctx, 100*time.Millisecond) {
+		if !kube.Sleep(ctx, 100*time.Millisecond) {
 			return ctx.Err()
 		}
 	}
@@ -83,15 +84,15 @@ func (m *Manager) reach(ctx context.Context, checkpoint *resourcemap.Checkpoint)
 func (m *Manager) catchUp(ctx context.Context, checkpoint *resourcemap.Checkpoint) bool {
 	ctx, cancel := context.WithTimeout(ctx, lagLimit)
 	defer cancel()
-	var backoff reflector.Backoff
+	var backoff kube.Backoff
 	for err := m.stamp(ctx, checkpoint); err != nil; err = m.stamp(ctx, checkpoint) {
-		if !reflector.Sleep(ctx, backoff.Next(err)) {
+		if !kube.Sleep(ctx, backoff.Next(err)) {
 			return false
 		}
 	}
 	// An event that changes no verdict wakes nobody, so this has to look.
 	for delay := time.Millisecond; !checkpoint.Reached() && !checkpoint.Moot(); delay = min(2*delay, 50*time.Millisecond) {
-		if !reflector.Sleep(ctx, delay) {
+		if !kube.Sleep(ctx, delay) {
 			return false
 		}
 	}

@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	"rollcall.dev/rollcall/pkg/health"

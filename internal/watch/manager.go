@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/metrics"
-	"rollcall.dev/rollcall/internal/reflector"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	"rollcall.dev/rollcall/pkg/health"

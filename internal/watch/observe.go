@@ -11,8 +11,8 @@ import (
 
 	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/cause"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/metrics"
-	"rollcall.dev/rollcall/internal/reflector"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/metrics"
-	"rollcall.dev/rollcall/internal/reflector"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
 	"rollcall.dev/rollcall/internal/typeresolver"
@@ -69,7 +69,7 @@ func sum(store *metrics.Store, name string) (total int64) {
 // The bubble also fails the test if a reflector outlives the manager.
 func TestAKindPastTheLimitIsUnknownUntilThereIsRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		client, err := reflector.NewClient(&rest.Config{Host: "http://127.0.0.1", QPS: -1}, &http.Client{Transport: emptyCluster{}})
+		client, err := kube.NewClient(&rest.Config{Host: "http://127.0.0.1", QPS: -1}, &http.Client{Transport: emptyCluster{}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,7 +13,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	"rollcall.dev/rollcall/internal/watch"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -53,7 +54,7 @@ type controller struct {
 	rules     *reflector.Cache[*rollcall.HealthRule]
 	stopWatch context.CancelFunc
 	compiled  map[string]compiledRule
-	backoff   reflector.Backoff
+	backoff   kube.Backoff
 	failing   bool
 }
 
@@ -84,7 +85,7 @@ func (c *controller) Start(ctx context.Context) error {
 			}
 		}
 		if c.failing = err != nil; !c.failing {
-			c.backoff = reflector.Backoff{}
+			c.backoff = kube.Backoff{}
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/inventory"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )

@@ -14,7 +14,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/inventory"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/scope"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"

@@ -11,7 +11,7 @@ import (
 	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/inventory"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )

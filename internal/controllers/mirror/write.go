@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"rollcall.dev/rollcall/internal/groupstore"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube"
 )
 
 const (
@@ -40,7 +40,7 @@ type attempt struct {
 	// notBefore holds off the next write, unless the store moves on from version.
 	notBefore time.Time
 	version   string
-	backoff   reflector.Backoff
+	backoff   kube.Backoff
 	failing   bool
 
 	refused      *content
@@ -95,7 +95,7 @@ func (w *writer) apply(ctx context.Context, c change) bool {
 	switch {
 	case err == nil:
 		w.log.V(1).Info("Wrote a mirrored group", "group", c.key.String(), "deleted", c.wanted == nil)
-		a.backoff, a.failing = reflector.Backoff{}, standsIn
+		a.backoff, a.failing = kube.Backoff{}, standsIn
 		return true
 	case ctx.Err() != nil, apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), c.stored != nil && apierrors.IsNotFound(err):
 		return true // The store will show why.
@@ -112,7 +112,7 @@ func (w *writer) apply(ctx context.Context, c change) bool {
 
 // refusesContent reports whether other content might be accepted.
 func refusesContent(err error) bool {
-	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || reflector.IsTooLarge(err)
+	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || kube.Classify(err) == kube.TooLarge
 }
 
 func explain(err error) string {
@@ -155,6 +155,6 @@ func send[T any](ctx context.Context, request *rest.Request, object *T) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	return request.SetHeader("Content-Type", "application/json").SetHeader("Accept", reflector.AcceptMetadata).
+	return request.SetHeader("Content-Type", "application/json").SetHeader("Accept", kube.AcceptMetadata).
 		MaxRetries(0).Body(body).Do(ctx).Error()
 }

@@ -7,7 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/groupstore"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/watch"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -24,7 +25,7 @@ type memory struct {
 	written *kpt.ResourceGroup
 
 	retryAt time.Time
-	backoff reflector.Backoff
+	backoff kube.Backoff
 	// failure is the sort of write error that was last logged.
 	failure writeFailure
 	// tooLargeAt is the generation for which only the smallest status is accepted.

@@ -9,7 +9,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"rollcall.dev/rollcall/internal/groupstore"
-	"rollcall.dev/rollcall/internal/reflector"
+	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -37,7 +38,7 @@ func classify(err error) writeFailure {
 	switch {
 	case apierrors.IsConflict(err), apierrors.IsNotFound(err):
 		return outdated
-	case reflector.IsTooLarge(err):
+	case kube.Classify(err) == kube.TooLarge:
 		return tooLarge
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
 		return refused
@@ -67,7 +68,7 @@ func (p *pass) write(ctx context.Context, status kpt.ResourceGroupStatus) (delay
 	stored := *p.object
 	stored.ResourceVersion, stored.Status = version, status
 	m.written = &stored
-	m.failure, m.backoff = noFailure, reflector.Backoff{}
+	m.failure, m.backoff = noFailure, kube.Backoff{}
 	m.pace.spend(p.now)
 	return untilTouched, true
 }
@@ -116,7 +117,7 @@ func (p *pass) put(ctx context.Context, status kpt.ResourceGroupStatus) (resourc
 	defer cancel()
 	result := p.Client.Put().AbsPath(groupstore.Target(p.key.Namespace).Path(), p.key.Name, "status").
 		Param("fieldManager", "rollcall").Param("fieldValidation", "Ignore").
-		SetHeader("Content-Type", "application/json").SetHeader("Accept", reflector.AcceptMetadata).
+		SetHeader("Content-Type", "application/json").SetHeader("Accept", kube.AcceptMetadata).
 		MaxRetries(0).Body(body).Do(ctx)
 	if err := result.Error(); err != nil {
 		return "", err

@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"rollcall.dev/rollcall/internal/groupstore"
+	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/metrics"
-	"rollcall.dev/rollcall/internal/reflector"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
 	"rollcall.dev/rollcall/internal/standby"
@@ -100,7 +100,7 @@ func (r *reconciler) send(keys ...types.NamespacedName) {
 }
 
 func (r *reconciler) resync(ctx context.Context) error {
-	for r.SyncPeriod > 0 && reflector.Sleep(ctx, r.SyncPeriod) {
+	for r.SyncPeriod > 0 && kube.Sleep(ctx, r.SyncPeriod) {
 		r.send(r.Groups.Keys()...)
 	}
 	<-ctx.Done()

@@ -8,6 +8,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"rollcall.dev/rollcall/internal/kube"
 )
 
 const pageSize = "500"
@@ -20,7 +22,7 @@ func (f Feed[T]) List(ctx context.Context, each func(types.NamespacedName, T)) (
 
 func (f Feed[T]) list(ctx context.Context, each func(types.NamespacedName, T)) (version string, err error) {
 	for next := ""; ; {
-		body, err := f.open(ctx, acceptMetadataList, map[string]string{"limit": pageSize, "continue": next})
+		body, err := f.open(ctx, kube.AcceptMetadataList, map[string]string{"limit": pageSize, "continue": next})
 		if err != nil {
 			return "", err
 		}

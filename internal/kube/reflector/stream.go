@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"rollcall.dev/rollcall/internal/kube"
 )
 
 const (
@@ -50,7 +52,7 @@ func (f Feed[T]) watch(ctx context.Context, version string) (*stream[T], error) 
 		params["sendInitialEvents"], params["resourceVersionMatch"] = "true", string(metav1.ResourceVersionMatchNotOlderThan)
 	}
 	ctx, cancel := context.WithTimeout(ctx, length+watchOverrun)
-	body, err := f.open(ctx, AcceptMetadata, params)
+	body, err := f.open(ctx, kube.AcceptMetadata, params)
 	if err != nil {
 		cancel()
 		return nil, err

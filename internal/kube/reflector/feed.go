@@ -4,31 +4,15 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/http"
-	"path"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	kjson "sigs.k8s.io/json"
-)
 
-// Media types that ask for an object, or a list, without bodies. A server that
-// does not know them sends the whole object.
-const (
-	AcceptMetadata     = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
-	acceptMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+	"rollcall.dev/rollcall/internal/kube"
 )
-
-// NewClient returns a client that can reach any resource, as JSON.
-func NewClient(config *rest.Config, httpClient *http.Client) (rest.Interface, error) {
-	config = dynamic.ConfigFor(config)
-	config.ContentType, config.AcceptContentTypes = "application/json", "application/json"
-	config.GroupVersion = nil
-	return rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
-}
 
 // Target selects the objects to follow.
 type Target struct {
@@ -41,16 +25,7 @@ type Target struct {
 }
 
 // Path is the URL path of the target's collection.
-func (t Target) Path() string {
-	prefix := path.Join("/apis", t.Resource.Group, t.Resource.Version)
-	if t.Resource.Group == "" {
-		prefix = path.Join("/api", t.Resource.Version)
-	}
-	if t.Namespace != "" {
-		prefix = path.Join(prefix, "namespaces", t.Namespace)
-	}
-	return path.Join(prefix, t.Resource.Resource)
-}
+func (t Target) Path() string { return kube.Path(t.Resource, t.Namespace) }
 
 // Object is what a feed decodes into: an API type, unstructured.Unstructured
 // by way of Unstructured, or a struct that embeds Header and holds only the

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
 )
 
 // Listing describes a complete list.
@@ -43,6 +44,9 @@ type Options struct {
 	Grace time.Duration
 	// DeniedRetry is how often to try again without permission.
 	DeniedRetry time.Duration
+	// Clock dates each Listing; nil is the real one. Time-outs and retries are
+	// about the connection, and run in real time.
+	Clock clock.PassiveClock
 }
 
 // Reflector lists a resource and then watches it, for as long as Start runs.
@@ -61,6 +65,9 @@ func New[T any](feed Feed[T], store Store[T], options Options) *Reflector[T] {
 	log := options.Log.WithValues("resource", feed.target.Resource.GroupResource().String())
 	if feed.target.Namespace != "" {
 		log = log.WithValues("namespace", feed.target.Namespace)
+	}
+	if options.Clock == nil {
+		options.Clock = clock.RealClock{}
 	}
 	health := &healthTracker{
 		resource: feed.target.Resource.GroupResource(), grace: cmp.Or(options.Grace, DefaultGrace), report: store.SetHealth, log: log,

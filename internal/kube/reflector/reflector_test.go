@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
+
+	"rollcall.dev/rollcall/internal/kube"
 )
 
 // The tests play faults that a real API server cannot be made to show on
@@ -116,7 +118,7 @@ func follow(t *testing.T, replies ...reply) *following {
 		defer f.mu.Unlock()
 		f.phases = slices.Compact(append(f.phases, health.Phase))
 	})
-	client, err := NewClient(&rest.Config{Host: "http://127.0.0.1", QPS: -1}, &http.Client{Transport: f.script})
+	client, err := kube.NewClient(&rest.Config{Host: "http://127.0.0.1", QPS: -1}, &http.Client{Transport: f.script})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,7 +162,7 @@ func TestFailsAfterTheGraceAndRecoversByListing(t *testing.T) {
 		}
 		f.after(time.Hour, Failing, "a")
 		f.play(reply{to: "stream", body: listEnd("9"), hangs: true})
-		f.after(MaxRetryDelay, Live, "")
+		f.after(kube.MaxRetryDelay, Live, "")
 	})
 }
 
@@ -170,7 +172,7 @@ func TestAWatchThatIsAcceptedOnlyToFailDoesNotStayLive(t *testing.T) {
 		f := follow(t, reply{to: "stream", body: frame("ADDED", object("a", "1")) + listEnd("5")}, slowFailure)
 		f.after(DefaultGrace+5*time.Second, Failing, "a")
 		f.play(reply{hangs: true})
-		f.after(MaxRetryDelay, Failing, "a")
+		f.after(kube.MaxRetryDelay, Failing, "a")
 	})
 }
 

@@ -7,8 +7,11 @@ import (
 	"io"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"rollcall.dev/rollcall/internal/kube"
 )
 
 const (
@@ -31,24 +34,24 @@ type session[T any] struct {
 }
 
 func (s *session[T]) run(ctx context.Context) {
-	var backoff Backoff
+	var backoff kube.Backoff
 	for {
 		started := time.Now()
 		err := s.listAndWatch(ctx)
 		if ctx.Err() != nil {
 			return
 		}
-		if wasLive := s.health.lost(err); wasLive && time.Since(started) > MaxRetryDelay {
-			backoff = Backoff{}
+		if wasLive := s.health.lost(err); wasLive && time.Since(started) > kube.MaxRetryDelay {
+			backoff = kube.Backoff{}
 			if errors.Is(err, io.EOF) {
 				continue
 			}
 		}
 		delay := backoff.Next(err)
-		if isDenied(err) {
+		if apierrors.IsForbidden(err) {
 			delay = max(delay, s.options.DeniedRetry)
 		}
-		if !Sleep(ctx, delay) {
+		if !kube.Sleep(ctx, delay) {
 			return
 		}
 		// After a long gap, a replay would show old states as if they were new.
@@ -93,7 +96,7 @@ func (s *session[T]) streamList(ctx context.Context) (listed bool, err error) {
 		}
 	}()
 
-	startedAt := time.Now()
+	startedAt := s.options.Clock.Now()
 	events, err := s.feed.watch(ctx, "")
 	if err != nil {
 		return false, err
@@ -125,7 +128,7 @@ func (s *session[T]) streamList(ctx context.Context) (listed bool, err error) {
 func (s *session[T]) pagedList(ctx context.Context) error {
 	ctx, stall := watchForStall(ctx, pageStall)
 	defer stall.release()
-	startedAt, items := time.Now(), map[types.NamespacedName]T{}
+	startedAt, items := s.options.Clock.Now(), map[types.NamespacedName]T{}
 	version, err := s.feed.list(ctx, func(key types.NamespacedName, value T) {
 		items[key] = value
 		stall.progress()
@@ -150,7 +153,7 @@ func (s *session[T]) follow(events *stream[T]) error {
 		next, err := events.next()
 		if err != nil {
 			// A server that accepts a watch only to fail it would pass for live each time.
-			if statusCode(err) != 0 && s.version == from {
+			if kube.StatusCode(err) != 0 && s.version == from {
 				s.version = ""
 			}
 			return err

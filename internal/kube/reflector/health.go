@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"rollcall.dev/rollcall/internal/kube"
 )
 
 // DefaultGrace is how long a store may go without a live watch, or a first
@@ -130,7 +132,7 @@ func (t *healthTracker) live(ctx context.Context) {
 func (t *healthTracker) lost(err error) (wasLive bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	code := statusCode(err)
+	code := kube.StatusCode(err)
 	refused := code == http.StatusForbidden || code == http.StatusMethodNotAllowed
 	serverError := code >= http.StatusInternalServerError
 	if serverError {
@@ -184,7 +186,7 @@ func (t *healthTracker) set(next Health) {
 // failure quotes only the API server: the text of a network error differs
 // from one attempt to the next.
 func (t *healthTracker) failure() Health {
-	code := statusCode(t.lastErr)
+	code := kube.StatusCode(t.lastErr)
 	health := Health{Phase: Failing, Reason: ReasonWatchFailed, Missing: code == http.StatusNotFound}
 	if code == 0 {
 		health.Message = fmt.Sprintf("there has been no live watch of %s for %s", t.resource, t.grace)
