@@ -112,7 +112,7 @@ linters:
             - "${config-path}/internal/metrics/**"
             - "${config-path}/internal/scope/**"
             - "${config-path}/internal/groupstore/**"
-            - "${config-path}/internal/standby/**"
+            - "${config-path}/internal/othercontroller/**"
           deny:
             - pkg: rollcall.dev/rollcall/runner
             - pkg: rollcall.dev/rollcall/internal/cli
@@ -134,7 +134,7 @@ linters:
             - pkg: rollcall.dev/rollcall/internal/metrics
             - pkg: rollcall.dev/rollcall/internal/scope
             - pkg: rollcall.dev/rollcall/internal/groupstore
-            - pkg: rollcall.dev/rollcall/internal/standby
+            - pkg: rollcall.dev/rollcall/internal/othercontroller
         pure:
           files:
             - "!$test"
@@ -155,7 +155,7 @@ linters:
             - pkg: rollcall.dev/rollcall/internal/metrics
             - pkg: rollcall.dev/rollcall/internal/scope
             - pkg: rollcall.dev/rollcall/internal/groupstore
-            - pkg: rollcall.dev/rollcall/internal/standby
+            - pkg: rollcall.dev/rollcall/internal/othercontroller
             - pkg: rollcall.dev/rollcall/internal/kube/reflector
         health:
           files:

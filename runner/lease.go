@@ -17,8 +17,8 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/client-go/util/retry"
 
+	"rollcall.dev/rollcall/internal/othercontroller"
 	"rollcall.dev/rollcall/internal/scope"
-	"rollcall.dev/rollcall/internal/standby"
 )
 
 const (
@@ -105,7 +105,7 @@ func release(ctx context.Context, lock resourcelock.Interface) {
 // serves only some groups gets a name of its own.
 func leaseOf(target cluster, opts options) types.NamespacedName {
 	lease := types.NamespacedName{
-		Namespace: cmp.Or(opts.leaseNamespace, opts.policy.Namespace, target.namespace), Name: standby.Lease.Name,
+		Namespace: cmp.Or(opts.leaseNamespace, opts.policy.Namespace, target.namespace), Name: othercontroller.Lease.Name,
 	}
 	if shard := shardOf(opts.policy, lease.Namespace); shard != "" {
 		lease.Name = fmt.Sprintf("rollcall-%.6x", sha256.Sum256([]byte(shard)))

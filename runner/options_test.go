@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"rollcall.dev/rollcall/internal/standby"
+	"rollcall.dev/rollcall/internal/othercontroller"
 )
 
 func parse(t *testing.T, args ...string) options {
@@ -22,8 +22,8 @@ func parse(t *testing.T, args ...string) options {
 
 func TestTheCommandLineOfConfigSyncContendsForItsLease(t *testing.T) {
 	opts := parse(t, "--metrics-addr=127.0.0.1:8080", "--enable-leader-election", "--enable-pprof", "--pprof-port=6061", "-v=2", "--metrics-exporters=otlp")
-	if got := leaseOf(cluster{namespace: "resource-group-system"}, opts); got != standby.Lease {
-		t.Errorf("lease = %s, want %s", got, standby.Lease)
+	if got := leaseOf(cluster{namespace: "resource-group-system"}, opts); got != othercontroller.Lease {
+		t.Errorf("lease = %s, want %s", got, othercontroller.Lease)
 	}
 }
 

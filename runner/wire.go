@@ -14,8 +14,8 @@ import (
 	"rollcall.dev/rollcall/internal/controllers/root"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/othercontroller"
 	"rollcall.dev/rollcall/internal/resourcemap"
-	"rollcall.dev/rollcall/internal/standby"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	"rollcall.dev/rollcall/internal/watch"
 )
@@ -37,9 +37,9 @@ func (p *process) wire(mgr manager.Manager) error {
 	})
 	runnables := []manager.Runnable{resolver, groups, watches}
 
-	guard := &standby.Guard{}
-	if contends := opts.leaderElection && leaseOf(target, opts) == standby.Lease; !contends {
-		guard = standby.NewGuard(client, log.WithName("standby"))
+	guard := &othercontroller.Detector{}
+	if contends := opts.leaderElection && leaseOf(target, opts) == othercontroller.Lease; !contends {
+		guard = othercontroller.NewDetector(client, log.WithName("othercontroller"))
 		runnables = append(runnables, guard)
 	}
 

@@ -18,9 +18,9 @@ import (
 
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/metrics"
+	"rollcall.dev/rollcall/internal/othercontroller"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
-	"rollcall.dev/rollcall/internal/standby"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	"rollcall.dev/rollcall/internal/watch"
 )
@@ -32,7 +32,7 @@ type Config struct {
 	Types   *typeresolver.Resolver
 	Map     *resourcemap.Map
 	Watches *watch.Manager
-	Guard   *standby.Guard
+	Guard   *othercontroller.Detector
 	Metrics *metrics.Store
 	Policy  scope.Policy
 	// Events gives the key of each group whose status may need to change.
@@ -69,7 +69,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		r.memories.forget(key)
 		return reconcile.Result{}, nil
 	}
-	if r.Guard.StandsBack() {
+	if r.Guard.Active() {
 		return reconcile.Result{}, nil
 	}
 	memory := r.memories.recall(key, group)

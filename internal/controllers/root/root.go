@@ -18,9 +18,9 @@ import (
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/metrics"
+	"rollcall.dev/rollcall/internal/othercontroller"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
-	"rollcall.dev/rollcall/internal/standby"
 	"rollcall.dev/rollcall/internal/typeresolver"
 )
 
@@ -29,7 +29,7 @@ type Config struct {
 	Groups  *groupstore.Store
 	Types   *typeresolver.Resolver
 	Map     *resourcemap.Map
-	Guard   *standby.Guard
+	Guard   *othercontroller.Detector
 	Metrics *metrics.Store
 	Policy  scope.Policy
 	// Events gets the key of each group whose status may need to change.
@@ -66,7 +66,7 @@ func Setup(mgr manager.Manager, config Config) error {
 	r.Groups.Subscribe(func(key types.NamespacedName) { r.enqueue(reconcile.Request{NamespacedName: key}) })
 	r.Types.Subscribe(func() { r.enqueue(typesChanged) })
 	r.Map.OnTouched(func(keys []types.NamespacedName) { r.send(keys...) })
-	r.Guard.OnReleased(func() { r.send(r.Groups.Keys()...) })
+	r.Guard.OnInactive(func() { r.send(r.Groups.Keys()...) })
 	if err := mgr.Add(manager.RunnableFunc(r.resync)); err != nil {
 		return err
 	}
