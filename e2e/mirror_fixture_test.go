@@ -19,7 +19,7 @@ import (
 	"rollcall.dev/rollcall/e2e/objects"
 	"rollcall.dev/rollcall/e2e/proxy"
 	"rollcall.dev/rollcall/e2e/tools"
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -137,7 +137,7 @@ func mirrorsRevision(revision string) groupCheck {
 
 func sourceIs(status v1alpha1.Status, reason string) groupCheck {
 	return func(group *v1alpha1.ResourceGroup) error {
-		if source := aggregate.SourceOf(group); source == nil || source.Status != status || source.Reason != reason {
+		if source := groupstatus.SourceOf(group); source == nil || source.Status != status || source.Reason != reason {
 			return fmt.Errorf("want the source %s with reason %q, got %+v", status, reason, source)
 		}
 		return nil
@@ -174,7 +174,7 @@ func sameNames(what string, want, got []string) error {
 
 // readsAsReady is what a parent or the plugin would conclude from one version.
 func readsAsReady(group *v1alpha1.ResourceGroup) error {
-	if aggregate.Read(group).State != aggregate.Ready {
+	if groupstatus.Read(group).State != groupstatus.Ready {
 		return errors.New("want the group to read as Ready")
 	}
 	return nil

@@ -1,8 +1,7 @@
 package aggregate
 
 import (
-	"fmt"
-
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -23,21 +22,6 @@ var reconcileAfterSuccess = map[kpt.Strategy]map[kpt.Status]kpt.Reconcile{
 		kpt.InProgress:  kpt.ReconcileFailed,
 		kpt.Failed:      kpt.ReconcileFailed,
 	},
-}
-
-// Wanted reports whether an entry is as the syncer wants it.
-func Wanted(entry kpt.ResourceStatus) bool {
-	switch {
-	case entry.Actuation == kpt.ActuationPending:
-		return false
-	case entry.Strategy == kpt.StrategyDelete:
-		return entry.Status == kpt.NotFound || entry.Actuation == kpt.ActuationSkipped
-	case entry.Actuation == kpt.ActuationSkipped:
-		// Only a member that may drift on purpose gets these two after a skip.
-		return entry.Status == kpt.Current && entry.Reconcile == kpt.ReconcileSucceeded
-	default:
-		return entry.Status == kpt.Current && (entry.Actuation == "" || entry.Actuation == kpt.ActuationSucceeded)
-	}
 }
 
 func effectiveActuation(old kpt.ResourceStatus, seen Observed) kpt.Actuation {
@@ -76,39 +60,21 @@ func knownReconcile(r kpt.Reconcile) bool {
 	return false
 }
 
-// asActuated returns what to report of a member, given how far the syncer got.
+// applyActuation returns what to report of a member, given how far the syncer got.
 // Until it succeeds, the object's health says nothing about this revision.
-func asActuated(old kpt.ResourceStatus, seen Observed) Observed {
+func applyActuation(old kpt.ResourceStatus, seen Observed) Observed {
 	if actuation := effectiveActuation(old, seen); actuation == "" || actuation == kpt.ActuationSucceeded {
 		if old.Strategy == kpt.StrategyDelete && seen.Status == kpt.Current {
 			seen.Reason, seen.Message = reasonStillExists, "the syncer pruned this object, but it still exists"
 		}
 		return seen
 	}
-	stands := seen.Marks.IgnoreMutation || seen.Status == kpt.Terminating || seen.Status == kpt.NotFound
-	if !stands {
+	keepsStatus := seen.Marks.IgnoreMutation || seen.Status == kpt.Terminating || seen.Status == kpt.NotFound
+	if !keepsStatus {
 		seen.Status = kpt.Unknown
 	}
-	if !stands || seen.Status == kpt.Current || seen.Status == kpt.NotFound {
-		seen.Reason, seen.Message = explainActuation(old)
+	if !keepsStatus || seen.Status == kpt.Current || seen.Status == kpt.NotFound {
+		seen.Reason, seen.Message = groupstatus.ExplainActuation(old)
 	}
 	return seen
-}
-
-func explainActuation(entry kpt.ResourceStatus) (reason, message string) {
-	strategy, verb := kpt.StrategyApply, "apply"
-	if entry.Strategy == kpt.StrategyDelete {
-		strategy, verb = kpt.StrategyDelete, "delete"
-	}
-	reason = string(strategy) + string(entry.Actuation)
-	switch entry.Actuation {
-	case kpt.ActuationPending:
-		return reason, "the syncer has yet to " + verb + " this object"
-	case kpt.ActuationSkipped:
-		return reason, "the syncer chose not to " + verb + " this object"
-	case kpt.ActuationFailed:
-		return reason, "the syncer failed to " + verb + " this object"
-	default:
-		return "UnknownActuation", fmt.Sprintf("the syncer reports the actuation %q, which Rollcall does not know", entry.Actuation)
-	}
 }

@@ -1,5 +1,5 @@
 // Package aggregate turns what is known about a group's members into the
-// group's status, and reads such a status back. It is pure.
+// group's status. Package groupstatus reads one back. It is pure.
 package aggregate
 
 import (
@@ -8,11 +8,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	"rollcall.dev/rollcall/pkg/health"
 )
-
-// ReasonInternalError marks what could not be judged because of a bug in Rollcall.
-const ReasonInternalError = "InternalError"
 
 // Observed is what the cluster says about one member or subgroup, before the
 // syncer's fields are taken into account.
@@ -45,7 +44,7 @@ type Input struct {
 type Result struct {
 	Status kpt.ResourceGroupStatus
 	// Members holds each distinct member once, without the spec's subgroups.
-	Members []Component
+	Members []groupstatus.Component
 }
 
 // Compute returns the full status. Computing again from that status and the
@@ -53,32 +52,30 @@ type Result struct {
 func Compute(in Input) Result {
 	group := in.Group
 	builder := newEntryBuilder(group, in.Now)
-	status := kpt.ResourceGroupStatus{ObservedGeneration: group.Generation}
-	counts := newTally(len(in.Members) + len(in.Subgroups))
+	members := len(group.Spec.Resources)
+	status := kpt.ResourceGroupStatus{ObservedGeneration: group.Generation, ResourceStatuses: make([]kpt.ResourceStatus, 0, members)}
+	tally := groupstatus.NewTally(groupstatus.SourceOf(group), len(in.Members)+len(in.Subgroups))
 
-	oldMembers := memberEntries(group)
-	status.ResourceStatuses = make([]kpt.ResourceStatus, len(in.Members))
-	for i, ref := range group.Spec.Resources {
-		old, _ := oldMembers.find(i, ref)
-		status.ResourceStatuses[i] = builder.member(ref, old, in.Members[i])
-		counts.add(componentOf(in.Members[i].ID, status.ResourceStatuses[i]))
-	}
-	distinctMembers := len(counts.components)
-
-	oldSubgroups := subgroupEntries(group)
-	for i, ref := range group.Spec.Subgroups {
-		old, _ := oldSubgroups.find(i, ref)
-		entry := builder.subgroup(ref, old, in.Subgroups[i])
+	distinctMembers := 0
+	for old := range groupstatus.Entries(group) {
+		if i := len(status.ResourceStatuses); i < members {
+			entry := builder.member(group.Spec.Resources[i], old.ResourceStatus, in.Members[i])
+			status.ResourceStatuses = append(status.ResourceStatuses, entry)
+			tally.Add(in.Members[i].ID, entry)
+			distinctMembers = len(tally.Components())
+			continue
+		}
+		i := len(status.SubgroupStatuses)
+		entry := builder.subgroup(group.Spec.Subgroups[i], old.ResourceStatus, in.Subgroups[i])
 		status.SubgroupStatuses = append(status.SubgroupStatuses, entry)
-		counts.add(componentOf(in.Subgroups[i].ID, AsMemberEntry(entry)))
+		tally.Add(in.Subgroups[i].ID, groupstatus.AsMemberEntry(entry))
 	}
 
-	counts.source = SourceOf(group)
-	status.Conditions = groupConditions(stalled(counts, in.Cycle), counts.ready(), group.Status.Conditions, builder.now)
-	return Result{Status: status, Members: counts.components[:distinctMembers]}
+	status.Conditions = groupConditions(tally.Stalled(in.Cycle), tally.Ready(), group.Status.Conditions, builder.now)
+	return Result{Status: status, Members: tally.Components()[:distinctMembers]}
 }
 
-// wireTime drops what the API server would, so that comparisons hold.
+// wireTime truncates a time as the API server does, so that comparisons hold.
 func wireTime(t time.Time) metav1.Time {
 	return metav1.NewTime(t.Truncate(time.Second))
 }
@@ -93,8 +90,8 @@ func Broken(group *kpt.ResourceGroup, cause string, now time.Time) kpt.ResourceG
 	}
 	ready := kpt.Condition{
 		Type: kpt.ConditionReady, Status: kpt.ConditionFalse, Reason: string(kpt.Unknown),
-		Message: Message(ReasonInternalError + ": " + cause),
+		Message: groupstatus.Message(health.ReasonInternalError + ": " + cause),
 	}
-	status.Conditions = groupConditions(finished(kpt.ConditionStalled), ready, group.Status.Conditions, wireTime(now))
+	status.Conditions = groupConditions(groupstatus.Finished(kpt.ConditionStalled), ready, group.Status.Conditions, wireTime(now))
 	return status
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -170,7 +172,7 @@ func TestARemovedJobStaysCurrentForItsGeneration(t *testing.T) {
 }
 
 func TestASourceHoldsTheGroupBackLikeAMember(t *testing.T) {
-	source := Source{ObjectRef: kpt.ObjectRef{Kind: "Kustomization", Namespace: "flux", Name: "shop"}, Status: kpt.Failed, Reason: "BuildFailed"}
+	source := groupstatus.Source{ObjectRef: kpt.ObjectRef{Kind: "Kustomization", Namespace: "flux", Name: "shop"}, Status: kpt.Failed, Reason: "BuildFailed"}
 	for annotation, want := range map[string]string{
 		source.Annotation(): "Ready=False Failed: 1/1 current; Kustomization flux/shop: BuildFailed",
 		`{"status":"Fine"}`: "Ready=False Unknown: 1/1 current; ResourceGroup shop/shop: InvalidSourceStatus",
@@ -184,10 +186,10 @@ func TestASourceHoldsTheGroupBackLikeAMember(t *testing.T) {
 }
 
 func TestMessagesAreBoundedPlainText(t *testing.T) {
-	if got := Message("a\x1b[2J\nb\xff\u202ec"); got != "a [2J b  c" {
+	if got := groupstatus.Message("a\x1b[2J\nb\xff\u202ec"); got != "a [2J b  c" {
 		t.Errorf("got %q", got)
 	}
-	if got := Message(strings.Repeat("é", 2000)); len(got) > MaxMessageBytes || !strings.HasSuffix(got, "é... (cut at the limit of 1024 bytes)") {
+	if got := groupstatus.Message(strings.Repeat("é", 2000)); len(got) > groupstatus.MaxMessageBytes || !strings.HasSuffix(got, "é... (cut at the limit of 1024 bytes)") {
 		t.Errorf("got %d bytes: %q", len(got), got)
 	}
 }
@@ -200,7 +202,7 @@ func TestBrokenClaimsNothingAndKeepsTheSyncersFields(t *testing.T) {
 	if entry := group.Status.ResourceStatuses[0]; entry.Status != kpt.Unknown || entry.Actuation != "Succeeded" {
 		t.Errorf("entry = %+v", entry)
 	}
-	if reading := Read(group); reading.State != NotReady || reading.Message != "InternalError: index out of range" {
+	if reading := groupstatus.Read(group); reading.State != groupstatus.NotReady || reading.Message != "InternalError: index out of range" {
 		t.Errorf("reading = %+v", reading)
 	}
 	if !Equal(group.Status, Broken(group, "index out of range", noon.Add(time.Hour))) {
@@ -236,8 +238,11 @@ func TestAStoredStatusIsAFixedPointAndReadsAsItSays(t *testing.T) {
 		if second := Compute(in).Status; !Equal(in.Group.Status, second) {
 			t.Fatalf("(-stored +again):\n%s", cmp.Diff(in.Group.Status, second))
 		}
-		state := Read(in.Group).State
-		if (state == Stalled) != (first.Conditions[1].Status == "True") || (state == Ready) != (first.Conditions[2].Status == "True") {
+		applyFailed := slices.ContainsFunc(first.ResourceStatuses, func(entry kpt.ResourceStatus) bool {
+			return entry.Actuation == kpt.ActuationFailed && groupstatus.ProblemOf(entry) != ""
+		})
+		state := groupstatus.Read(in.Group).State
+		if (state == groupstatus.Failed) != (first.Conditions[1].Status == "True" || applyFailed) || (state == groupstatus.Ready) != (first.Conditions[2].Status == "True") {
 			t.Fatalf("reads as %v: %+v", state, first)
 		}
 	})

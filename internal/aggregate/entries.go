@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -30,7 +31,7 @@ func newEntryBuilder(group *kpt.ResourceGroup, now time.Time) entryBuilder {
 	return entryBuilder{
 		now:             wireTime(now),
 		inventoryID:     group.Labels[kpt.LabelInventoryID],
-		checksOwnership: SyncerOf(group) != NoSyncer,
+		checksOwnership: groupstatus.SyncerOf(group) != groupstatus.NoSyncer,
 		sameGeneration:  group.Status.ObservedGeneration == group.Generation,
 	}
 }
@@ -43,13 +44,13 @@ func (b entryBuilder) member(ref kpt.ObjectRef, old kpt.ResourceStatus, seen Obs
 		entry.SourceHash = cmp.Or(entry.SourceHash, old.SourceHash)
 	}
 	entry.Reconcile = deriveReconcile(old, seen)
-	seen = asActuated(old, seen)
+	seen = applyActuation(old, seen)
 	entry.Status = seen.Status
 	entry.Conditions = b.conditions(old.Conditions, seen)
 	return entry
 }
 
-func (b entryBuilder) subgroup(ref kpt.GroupRef, old kpt.SubgroupStatus, seen Observed) kpt.SubgroupStatus {
+func (b entryBuilder) subgroup(ref kpt.GroupRef, old kpt.ResourceStatus, seen Observed) kpt.SubgroupStatus {
 	return kpt.SubgroupStatus{GroupRef: ref, Status: seen.Status, Conditions: b.conditions(old.Conditions, seen)}
 }
 
@@ -80,7 +81,7 @@ func (b entryBuilder) conditions(old []kpt.Condition, seen Observed) []kpt.Condi
 	}
 	if seen.Status != kpt.Current {
 		for _, own := range seen.Conditions[:min(len(seen.Conditions), maxObjectsConditions)] {
-			own.Reason, own.Message = plainText(own.Reason, maxReasonBytes), Message(own.Message)
+			own.Reason, own.Message = groupstatus.Reason(own.Reason), groupstatus.Message(own.Message)
 			own.LastTransitionTime = wireTime(own.LastTransitionTime.Time)
 			conditions = append(conditions, own)
 		}
@@ -92,8 +93,8 @@ func healthCondition(seen Observed) kpt.Condition {
 	condition := kpt.Condition{
 		Type:    kpt.ConditionHealthy,
 		Status:  kpt.ConditionFalse,
-		Reason:  plainText(seen.Reason, maxReasonBytes),
-		Message: Message(seen.Message),
+		Reason:  groupstatus.Reason(seen.Reason),
+		Message: groupstatus.Message(seen.Message),
 	}
 	if condition.Reason == "" {
 		condition.Reason = string(seen.Status)
@@ -120,7 +121,7 @@ func (b entryBuilder) ownership(seen Observed) (kpt.Condition, bool) {
 	}
 	return kpt.Condition{
 		Type: kpt.ConditionOwnershipOverlap, Status: kpt.ConditionTrue, Reason: reasonOverlap,
-		Message: Message("the object belongs to another inventory, " + seen.Marks.OwningInventory),
+		Message: groupstatus.Message("the object belongs to another inventory, " + seen.Marks.OwningInventory),
 	}, true
 }
 

@@ -3,14 +3,11 @@ package aggregate
 import (
 	"strings"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
-	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
 
-const (
-	sourceHashLength      = 7
-	configConnectorSuffix = ".cnrm.cloud.google.com"
-)
+const configConnectorSuffix = ".cnrm.cloud.google.com"
 
 // Marks are the few annotations of an object that a status depends on.
 type Marks struct {
@@ -23,7 +20,7 @@ type Marks struct {
 func MarksOf(annotations map[string]string) Marks {
 	return Marks{
 		OwningInventory: annotations[kpt.AnnotationOwningInventory],
-		SourceHash:      cutAtRune(annotations[kpt.AnnotationSyncToken], sourceHashLength),
+		SourceHash:      groupstatus.SourceHash(annotations[kpt.AnnotationSyncToken]),
 		IgnoreMutation:  annotations[kpt.AnnotationMutation] == kpt.MutationIgnore,
 	}
 }
@@ -31,35 +28,4 @@ func MarksOf(annotations map[string]string) Marks {
 // IsConfigConnector reports whether an API group is one of Config Connector's.
 func IsConfigConnector(apiGroup string) bool {
 	return strings.HasSuffix(apiGroup, configConnectorSuffix)
-}
-
-// Syncer is the program, other than us, that writes a group's status.
-type Syncer int
-
-// The writers with whom a status is shared.
-const (
-	NoSyncer Syncer = iota
-	ConfigSync
-	Kpt
-)
-
-// SyncerOf tells a group's syncer from its labels.
-func SyncerOf(group *kpt.ResourceGroup) Syncer {
-	if group.Labels[kpt.LabelManagedBy] == kpt.ManagedByConfigSync {
-		return ConfigSync
-	}
-	if _, ok := group.Labels[kpt.LabelInventoryID]; ok {
-		return Kpt
-	}
-	return NoSyncer
-}
-
-// StatusDisabled reports whether a group has opted out of having a status.
-func StatusDisabled(group *kpt.ResourceGroup) bool {
-	return group.Annotations[kpt.AnnotationStatus] == kpt.StatusDisabled
-}
-
-// Ignored reports whether a group counts as Current to its parents whatever its state.
-func Ignored(group *kpt.ResourceGroup) bool {
-	return group.Annotations[rollcall.AnnotationHealth] == rollcall.HealthIgnore
 }

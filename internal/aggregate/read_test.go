@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -19,40 +20,40 @@ func TestReadingAGroup(t *testing.T) {
 	withoutReady := func(g *kpt.ResourceGroup) { g.Status.Conditions = g.Status.Conditions[:2] }
 	source := func(status kpt.Status) edit {
 		return func(g *kpt.ResourceGroup) {
-			g.Annotations = map[string]string{kpt.AnnotationSourceStatus: Source{Status: status}.Annotation()}
+			g.Annotations = map[string]string{kpt.AnnotationSourceStatus: groupstatus.Source{Status: status}.Annotation()}
 		}
 	}
 	for name, c := range map[string]struct {
 		member kpt.Status
 		edit   edit
-		state  State
+		state  groupstatus.State
 		reason string
 	}{
-		"ready":                      {kpt.Current, unchanged, Ready, "AllCurrent"},
-		"stalled":                    {kpt.Failed, unchanged, Stalled, "Failed"},
-		"busy":                       {kpt.InProgress, unchanged, NotReady, "InProgress"},
-		"Ready of an old generation": {kpt.Current, func(g *kpt.ResourceGroup) { g.Generation++ }, NotReady, ReasonOutOfDate},
-		"Stalled of an old one":      {kpt.Failed, func(g *kpt.ResourceGroup) { g.Generation++ }, NotReady, ReasonOutOfDate},
-		"Ready left by a syncer":     {kpt.Current, rewrite("Pending"), NotReady, "Applying"},
-		"Ready left with results":    {kpt.Current, rewrite("Succeeded"), NotReady, "Unknown"},
-		"Stalled left by a syncer":   {kpt.Failed, rewrite("Pending"), NotReady, "Applying"},
-		"Ready left with no entries": {kpt.Current, func(g *kpt.ResourceGroup) { g.Status.ResourceStatuses = nil }, NotReady, "Unknown"},
-		"Ready left by a mirror":     {kpt.Current, source(kpt.InProgress), NotReady, "InProgress"},
-		"no Ready, entries current":  {kpt.Current, withoutReady, Ready, "AllCurrent"},
-		"no Ready, an entry failed":  {kpt.Failed, withoutReady, Stalled, "Failed"},
+		"ready":                      {kpt.Current, unchanged, groupstatus.Ready, "AllCurrent"},
+		"stalled":                    {kpt.Failed, unchanged, groupstatus.Failed, "Failed"},
+		"busy":                       {kpt.InProgress, unchanged, groupstatus.NotReady, "InProgress"},
+		"Ready of an old generation": {kpt.Current, func(g *kpt.ResourceGroup) { g.Generation++ }, groupstatus.Unknown, groupstatus.ReasonOutOfDate},
+		"Stalled of an old one":      {kpt.Failed, func(g *kpt.ResourceGroup) { g.Generation++ }, groupstatus.Unknown, groupstatus.ReasonOutOfDate},
+		"Ready left by a syncer":     {kpt.Current, rewrite("Pending"), groupstatus.NotReady, "Applying"},
+		"Ready left with results":    {kpt.Current, rewrite("Succeeded"), groupstatus.NotReady, "Unknown"},
+		"Stalled left by a syncer":   {kpt.Failed, rewrite("Pending"), groupstatus.NotReady, "Applying"},
+		"Ready left with no entries": {kpt.Current, func(g *kpt.ResourceGroup) { g.Status.ResourceStatuses = nil }, groupstatus.NotReady, "Unknown"},
+		"Ready left by a mirror":     {kpt.Current, source(kpt.InProgress), groupstatus.NotReady, "InProgress"},
+		"no Ready, entries current":  {kpt.Current, withoutReady, groupstatus.Ready, "AllCurrent"},
+		"no Ready, an entry failed":  {kpt.Failed, withoutReady, groupstatus.Failed, "Failed"},
 		"no Ready, an entry missing": {kpt.Current, func(g *kpt.ResourceGroup) {
 			withoutReady(g)
 			g.Spec.Subgroups = []kpt.GroupRef{{Name: "child"}}
-		}, NotReady, "Unknown"},
-		"being deleted": {kpt.Current, func(g *kpt.ResourceGroup) { g.DeletionTimestamp = &metav1.Time{Time: noon} }, NotReady, "Terminating"},
+		}, groupstatus.NotReady, "Unknown"},
+		"being deleted": {kpt.Current, func(g *kpt.ResourceGroup) { g.DeletionTimestamp = &metav1.Time{Time: noon} }, groupstatus.Terminating, "Terminating"},
 		"opted out": {kpt.Current, func(g *kpt.ResourceGroup) {
 			g.Annotations = map[string]string{kpt.AnnotationStatus: kpt.StatusDisabled}
-		}, NotReady, ReasonStatusDisabled},
+		}, groupstatus.Unknown, groupstatus.ReasonStatusDisabled},
 	} {
 		in := inputOf(c.member)
 		group := stored(t, in.Group, Compute(in).Status)
 		c.edit(group)
-		if got := Read(group); got.State != c.state || got.Reason != c.reason {
+		if got := groupstatus.Read(group); got.State != c.state || got.Reason != c.reason {
 			t.Errorf("%s: got %+v, want state %v and reason %s", name, got, c.state, c.reason)
 		}
 	}

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"encoding/json"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -18,12 +19,12 @@ const (
 // roughSize is quick, and errs on the large side: it spares ordinary groups
 // from being encoded just to be measured.
 func roughSize(group *kpt.ResourceGroup, status kpt.ResourceGroupStatus) int {
-	size := metadataAllowance + shedReserve + roughConditions(status.Conditions)
+	size := metadataAllowance + reservedBytes + roughConditions(status.Conditions)
 	for _, entry := range status.ResourceStatuses {
 		size += roughEntry(entry)
 	}
 	for _, entry := range status.SubgroupStatuses {
-		size += roughEntry(AsMemberEntry(entry))
+		size += roughEntry(groupstatus.AsMemberEntry(entry))
 	}
 	if group.Spec.Descriptor != nil {
 		size += jsonSize(group.Spec.Descriptor)

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -74,19 +75,19 @@ func Reachable(start types.NamespacedName, edges func(types.NamespacedName) []ty
 	return reached
 }
 
-// Observe gives the status of a direct subgroup that exists and is in a state.
+// Observe gives the status of a direct subgroup that exists, from how it reads.
 // Messages never quote the subgroup's own, and an edge on a cycle carries no
-// status, so that a failure cannot outlive its cause by going round.
-func (t Topology) Observe(subgroup types.NamespacedName, state State) Observed {
+// status, so a failure clears once its cause is gone.
+func (t Topology) Observe(subgroup types.NamespacedName, state groupstatus.State) Observed {
 	switch {
 	case t.onCycle[subgroup]:
 		return Observed{Status: kpt.Unknown, Reason: kpt.ReasonSubgroupCycle, Message: "this subgroup leads back to the group that lists it"}
 	case t.tooDeep[subgroup]:
 		message := fmt.Sprintf("subgroups are nested past the limit of %d levels", MaxSubgroupDepth)
 		return Observed{Status: kpt.Unknown, Reason: "SubgroupDepthLimit", Message: message}
-	case state == Ready:
+	case state == groupstatus.Ready:
 		return Observed{Status: kpt.Current}
-	case state == Stalled:
+	case state == groupstatus.Failed:
 		return Observed{Status: kpt.Failed, Reason: "SubgroupStalled", Message: "the subgroup is stalled; its own status says why"}
 	default:
 		return Observed{Status: kpt.InProgress, Reason: "SubgroupNotReady", Message: "the subgroup is not ready; its own status says why"}

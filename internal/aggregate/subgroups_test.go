@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -32,7 +33,7 @@ func TestCycles(t *testing.T) {
 		root, child string
 		want        kpt.Status
 	}{{"a", "b", kpt.Unknown}, {"a", "c", kpt.Unknown}, {"a", "leaf", kpt.Failed}, {"top", "a", kpt.Failed}} {
-		if got := explore(c.root, graph).Observe(named(c.child), Stalled).Status; got != c.want {
+		if got := explore(c.root, graph).Observe(named(c.child), groupstatus.Failed).Status; got != c.want {
 			t.Errorf("stalled %s is %s to %s, want %s", c.child, got, c.root, c.want)
 		}
 	}
@@ -43,10 +44,10 @@ func TestDepthLimit(t *testing.T) {
 	for level := range MaxSubgroupDepth + 1 {
 		graph[fmt.Sprint(level)] = fmt.Sprint(level + 1)
 	}
-	if got := explore("1", graph).Observe(named("2"), Ready); got.Status != kpt.Current {
+	if got := explore("1", graph).Observe(named("2"), groupstatus.Ready); got.Status != kpt.Current {
 		t.Errorf("at the limit: %+v", got)
 	}
-	if got := explore("0", graph).Observe(named("1"), Ready); got.Reason != "SubgroupDepthLimit" {
+	if got := explore("0", graph).Observe(named("1"), groupstatus.Ready); got.Reason != "SubgroupDepthLimit" {
 		t.Errorf("past the limit: %+v", got)
 	}
 }

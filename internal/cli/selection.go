@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"rollcall.dev/rollcall/internal/cli/query"
-	"rollcall.dev/rollcall/internal/tree"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -52,7 +52,7 @@ func parseGroupName(arg string) (kpt.GroupRef, error) {
 	ref := kpt.GroupRef{Name: strings.TrimSpace(arg)}
 	if prefix, name, ok := strings.Cut(ref.Name, "/"); ok {
 		ref = kpt.GroupRef{Namespace: prefix, Name: name}
-		if tree.NamesResourceGroups(strings.TrimSuffix(prefix, "."+kpt.GroupVersion.Group)) {
+		if groupstatus.IsSubgroup(kpt.ObjectRef{Kind: strings.TrimSuffix(prefix, "."+kpt.GroupVersion.Group)}) {
 			ref.Namespace = ""
 		}
 	}

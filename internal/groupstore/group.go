@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -19,7 +19,7 @@ type Group struct {
 	// Served is true if the group's status is this controller's to write.
 	Served bool
 	// State is how the group reads to its parents.
-	State aggregate.State
+	State groupstatus.State
 	// Links are the spec's items that may be subgroups.
 	Links []kpt.ObjectRef
 
@@ -36,12 +36,12 @@ type Group struct {
 }
 
 // Tracked reports whether the group's members are to be watched.
-func (g *Group) Tracked() bool { return g.Served && !aggregate.StatusDisabled(g.Object) }
+func (g *Group) Tracked() bool { return g.Served && !groupstatus.StatusDisabled(g.Object) }
 
 func trim(policy scope.Policy, object *kpt.ResourceGroup) *Group {
 	object.ManagedFields = nil
 	group := &Group{
-		Object: object, Served: policy.Serves(object), State: aggregate.Read(object).State, actuation: actuationDigest(object),
+		Object: object, Served: policy.Serves(object), State: groupstatus.Read(object).State, actuation: actuationDigest(object),
 	}
 	if !group.Served {
 		object.Status = kpt.ResourceGroupStatus{}
@@ -51,12 +51,12 @@ func trim(policy scope.Policy, object *kpt.ResourceGroup) *Group {
 	object.Status.ResourceStatuses = slices.Clone(object.Status.ResourceStatuses)
 	shareStrings(object)
 	for _, ref := range object.Spec.Resources {
-		if scope.MayBeSubgroup(ref) {
+		if groupstatus.IsSubgroup(ref) {
 			group.Links = append(group.Links, ref)
 		}
 	}
 	for _, ref := range object.Spec.Subgroups {
-		group.Links = append(group.Links, aggregate.SubgroupID(ref))
+		group.Links = append(group.Links, groupstatus.SubgroupID(ref))
 	}
 	if !group.Served && object.Labels[kpt.LabelManagedBy] != kpt.ManagedByRollcall {
 		object.Spec = kpt.ResourceGroupSpec{}

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -66,7 +66,7 @@ func TestAGroupOfAnotherShardIsKeptInBrief(t *testing.T) {
 	if group.Served || object.Spec.Resources != nil || object.Status.ResourceStatuses != nil {
 		t.Errorf("kept %+v", object)
 	}
-	if group.State != aggregate.Ready || len(group.Links) != 1 || group.Links[0].Name != "child" {
+	if group.State != groupstatus.Ready || len(group.Links) != 1 || group.Links[0].Name != "child" {
 		t.Errorf("lost what a parent needs: %+v", group)
 	}
 }

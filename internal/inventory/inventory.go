@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -27,7 +27,7 @@ type Verdict struct {
 }
 
 func verdict(status kpt.Status, reason, message string) Verdict {
-	return Verdict{Status: status, Reason: reason, Message: aggregate.Message(message)}
+	return Verdict{Status: status, Reason: reason, Message: groupstatus.Message(message)}
 }
 
 var (

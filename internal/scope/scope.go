@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -23,8 +24,6 @@ const (
 
 // AllNamespaces stands for every namespace in a list of trusted ones.
 const AllNamespaces = "*"
-
-var groupKind = schema.GroupKind{Group: kpt.GroupVersion.Group, Kind: kpt.Kind}
 
 // Policy is what the command line says about scope. The zero value serves
 // every group and lets each see everything.
@@ -59,16 +58,10 @@ func (m Member) ID() kpt.ObjectRef {
 }
 
 // IsSubgroup reports whether the member is a group that may be looked at.
-func (m Member) IsSubgroup() bool { return m.Kind.Status == "" && m.Kind.GroupKind == groupKind }
+func (m Member) IsSubgroup() bool { return m.Kind.Status == "" && groupstatus.IsSubgroup(m.ID()) }
 
 // IsWatched reports whether the member is observed through a watch of its kind.
-func (m Member) IsWatched() bool { return m.Kind.Status == "" && m.Kind.GroupKind != groupKind }
-
-// MayBeSubgroup is a quick test that holds for every way of typing ResourceGroup.
-func MayBeSubgroup(ref kpt.ObjectRef) bool {
-	kind := strings.TrimSpace(ref.Kind)
-	return strings.EqualFold(kind, kpt.Kind) || strings.EqualFold(kind, kpt.Resource) || strings.EqualFold(kind, "rg")
-}
+func (m Member) IsWatched() bool { return m.Kind.Status == "" && !groupstatus.IsSubgroup(m.ID()) }
 
 // Locator resolves members against one snapshot. It is for one goroutine.
 type Locator struct {

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 const (
-	reasonApplyFailed     = "ApplyFailed"
 	reasonSubgroupChanged = "SubgroupChanged"
 )
 
@@ -43,7 +42,9 @@ func (b builder) node(ref kpt.GroupRef) *Node {
 		node.Subgroups = append(node.Subgroups, b.subgroup(edge))
 	}
 	SortWorstFirst(node.Subgroups)
-	b.decide(node)
+	if group.Reading.ByContents {
+		b.decideByContents(node)
+	}
 	b.amend(node)
 	b.built[ref] = node
 	return node
@@ -53,7 +54,7 @@ func (b builder) subgroup(edge edge) *Node {
 	lookup, asked := b.index[edge.to]
 	first, visited := b.built[edge.to]
 	switch {
-	case lookup.Group != nil && aggregate.Ignored(lookup.Group.ResourceGroup):
+	case lookup.Group != nil && groupstatus.Ignored(lookup.Group.ResourceGroup):
 		return asParentSeesIt(edge)
 	case first != nil:
 		repeat := first.Summary()
@@ -91,11 +92,9 @@ func describe(group *Group) *Node {
 		Namespace: group.Namespace, Name: group.Name, Reason: reading.Reason, Message: reading.Message,
 		Revision: cmp.Or(group.Revision(), group.SourceHash()), Members: group.members, Group: group,
 	}
-	if node.Current, node.Total, node.counted = reading.Counts(); !node.counted {
-		node.Current, node.Total = 0, len(group.members)+len(group.edges)
-	}
-	if ready := kpt.FindCondition(group.Status.Conditions, kpt.ConditionReady); ready != nil && ready.Reason == reading.Reason {
-		node.Since = ready.LastTransitionTime.UTC()
+	node.State, node.Since, node.Total = State(reading.State), reading.Since, len(group.members)+len(group.edges)
+	if summary := reading.Summary; summary != nil {
+		node.Current, node.Total, node.counted = summary.Current, summary.Total, true
 	}
 	if source := reading.Source; source != nil {
 		node.Source = &Member{ObjectRef: source.ObjectRef, Status: source.Status, Reason: source.Reason, Message: source.Message}
@@ -106,29 +105,6 @@ func describe(group *Group) *Node {
 	return node
 }
 
-// decide gives Failed only for a failure of the group's newest revision.
-func (b builder) decide(node *Node) {
-	reading := node.Group.Reading
-	switch {
-	case node.Group.DeletionTimestamp != nil:
-		node.State, node.Since = Terminating, node.Group.DeletionTimestamp.UTC()
-	case node.Source != nil && node.Source.problem == kpt.Failed:
-		node.State = Failed
-		if !reading.UpToDate {
-			node.Reason, node.Message = string(Failed), aggregate.DisplayName(node.Source.ObjectRef)+": "+cmp.Or(node.Source.Reason, string(Failed))
-		}
-	case !reading.UpToDate:
-		node.State = Unknown
-	case node.Source != nil && node.Source.problem != "":
-		// Whatever has failed belongs to the revision before.
-		node.State, node.Reason = NotReady, cmp.Or(node.Source.Reason, string(node.Source.Status))
-	case reading.ApplyFailed:
-		node.State, node.Reason = Failed, reasonApplyFailed
-	default:
-		b.decideByContents(node)
-	}
-}
-
 func (b builder) decideByContents(node *Node) {
 	group := node.Group
 	worst := &Node{State: Ready}
@@ -137,15 +113,15 @@ func (b builder) decideByContents(node *Node) {
 	}
 	stalled := kpt.FindCondition(group.Status.Conditions, kpt.ConditionStalled)
 	switch state := group.Reading.State; {
-	case state == aggregate.Stalled && stalled != nil && stalled.Reason == kpt.ReasonSubgroupCycle && b.index.mayBeOnCycle(group.Ref()):
+	case state == groupstatus.Failed && stalled != nil && stalled.Reason == kpt.ReasonSubgroupCycle && b.index.mayBeOnCycle(group.Ref()):
 		node.Overrule(Failed, stalled.Reason, "its subgroups form a cycle: "+stalled.Message)
-	case state == aggregate.Stalled && (worst.State == Failed || node.failsItself(stalled)):
+	case state == groupstatus.Failed && (worst.State == Failed || node.failsItself(stalled)):
 		node.State = Failed
-	case state == aggregate.Stalled:
+	case state == groupstatus.Failed:
 		node.Overrule(NotReady, reasonSubgroupChanged, "the subgroup that had failed has moved on")
 	case worst.State == Failed && !group.Reading.Applying:
 		node.Overrule(Failed, string(Failed), fmt.Sprintf("the subgroup %s has failed", worst.path()))
-	case state == aggregate.NotReady:
+	case state == groupstatus.NotReady:
 		node.State = NotReady
 	case worst.State != Ready:
 		node.Overrule(NotReady, reasonSubgroupChanged, fmt.Sprintf("the subgroup %s is no longer ready", worst.path()))
@@ -156,7 +132,7 @@ func (b builder) decideByContents(node *Node) {
 
 // wasShed reports an unread subgroup whose entry a Ready parent had no room for.
 func (n *Node) wasShed(parent *Group) bool {
-	return n.Group == nil && n.State == Unknown && parent.Reading.State == aggregate.Ready
+	return n.Group == nil && n.State == Unknown && parent.Reading.State == groupstatus.Ready
 }
 
 // failsItself reports whether a stalled group is so for more than its subgroups.

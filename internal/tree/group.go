@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -16,9 +16,9 @@ import (
 // once. It is immutable.
 type Group struct {
 	*kpt.ResourceGroup
-	Reading aggregate.Reading
+	Reading groupstatus.Reading
 	// Entries has one entry for each member and subgroup of the spec.
-	Entries []kpt.ResourceStatus
+	Entries []groupstatus.Entry
 
 	members []Member
 	edges   []edge
@@ -49,15 +49,15 @@ type Member struct {
 
 // NewGroup reads a group, which must not change afterwards.
 func NewGroup(object *kpt.ResourceGroup) *Group {
-	group := &Group{ResourceGroup: object, Reading: aggregate.Read(object)}
-	group.Entries, _ = aggregate.Entries(object)
+	group := &Group{ResourceGroup: object, Reading: groupstatus.Read(object)}
+	group.Entries = slices.Collect(groupstatus.Entries(object))
 	group.members = make([]Member, 0, len(group.Entries))
 	listed := make(map[kpt.ObjectRef]bool, len(group.Entries))
 	for _, entry := range group.Entries {
 		id := entry.ObjectRef
-		subgroup, isSubgroup := subgroupOf(object.Namespace, entry)
+		subgroup, isSubgroup := subgroupOf(object.Namespace, entry.ResourceStatus)
 		if isSubgroup {
-			id = aggregate.SubgroupID(subgroup)
+			id = groupstatus.SubgroupID(subgroup)
 		}
 		switch {
 		case listed[id]:
@@ -85,19 +85,19 @@ func (g *Group) Revision() string {
 	return strings.TrimSpace(g.Spec.Descriptor.Revision)
 }
 
-func (g *Group) memberOf(entry kpt.ResourceStatus) Member {
+func (g *Group) memberOf(entry groupstatus.Entry) Member {
 	if !g.Reading.UpToDate {
 		return Member{ObjectRef: entry.ObjectRef, Status: kpt.Unknown, Reason: g.Reading.Reason, problem: kpt.Unknown, unreported: true}
 	}
-	why := aggregate.Explain(entry)
+	why := groupstatus.Explain(entry.ResourceStatus)
 	if why.Reason == "" {
-		why = otherCondition(entry)
+		why = otherCondition(entry.ResourceStatus)
 	}
 	return Member{
 		ObjectRef: entry.ObjectRef, Status: entry.Status,
 		Reason: why.Reason, Message: why.Message, Since: why.LastTransitionTime.UTC(),
 		SourceHash: entry.SourceHash, Strategy: entry.Strategy, Actuation: entry.Actuation,
-		problem: aggregate.ProblemOf(entry), unreported: aggregate.IsStandIn(entry),
+		problem: groupstatus.ProblemOf(entry.ResourceStatus), unreported: entry.Missing,
 	}
 }
 
@@ -122,26 +122,14 @@ func (m Member) urgency() int {
 	case m.unreported:
 		return 1
 	case m.Actuation == kpt.ActuationFailed:
-		return 1 + aggregate.Severity(kpt.Failed)
+		return 1 + groupstatus.Severity(kpt.Failed)
 	default:
-		return 1 + aggregate.Severity(m.problem)
+		return 1 + groupstatus.Severity(m.problem)
 	}
 }
 
-// subgroupOf needs no discovery: this kind is served, so a member that names
-// it loosely is either a subgroup or ambiguous, and then not Current anyway.
+// subgroupOf returns the group that an entry names, unless it is being pruned.
 func subgroupOf(parentNamespace string, entry kpt.ResourceStatus) (kpt.GroupRef, bool) {
-	apiGroup, _, _ := strings.Cut(strings.TrimSpace(entry.Group), "/")
-	if entry.Strategy == kpt.StrategyDelete || !NamesResourceGroups(entry.Kind) ||
-		(apiGroup != "" && !strings.EqualFold(apiGroup, kpt.GroupVersion.Group)) {
-		return kpt.GroupRef{}, false
-	}
-	name := strings.TrimSpace(entry.Name)
-	return kpt.GroupRef{Namespace: cmp.Or(strings.TrimSpace(entry.Namespace), parentNamespace), Name: name}, name != ""
-}
-
-// NamesResourceGroups reports whether a kind, as typed, is ResourceGroup.
-func NamesResourceGroups(kind string) bool {
-	kind = strings.TrimSpace(kind)
-	return strings.EqualFold(kind, kpt.Kind) || strings.EqualFold(kind, kpt.Resource) || strings.EqualFold(kind, "rg")
+	ref := kpt.GroupRef{Namespace: cmp.Or(strings.TrimSpace(entry.Namespace), parentNamespace), Name: strings.TrimSpace(entry.Name)}
+	return ref, groupstatus.IsSubgroup(entry.ObjectRef) && entry.Strategy != kpt.StrategyDelete && ref.Name != ""
 }

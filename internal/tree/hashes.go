@@ -11,7 +11,7 @@ func (g *Group) SourceHash() string {
 	hash := ""
 	// Those of spec.subgroups come last, and have no hash.
 	for _, entry := range g.Entries[:len(g.Spec.Resources)] {
-		if !applied(entry) {
+		if !applied(entry.ResourceStatus) {
 			continue
 		}
 		if entry.SourceHash == "" || (hash != "" && entry.SourceHash != hash) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -103,8 +103,7 @@ func (n *Node) Obstacle() string {
 	if !n.counted || n.overruled {
 		return n.Message
 	}
-	_, obstacle, _ := strings.Cut(n.Message, "; ")
-	return obstacle
+	return n.Group.Reading.Summary.Obstacle
 }
 
 // Writer names the program that keeps the group's spec, or is empty if people do.
@@ -112,9 +111,9 @@ func (g *Group) Writer() string {
 	switch {
 	case g == nil:
 		return ""
-	case aggregate.SyncerOf(g.ResourceGroup) == aggregate.ConfigSync:
+	case groupstatus.SyncerOf(g.ResourceGroup) == groupstatus.ConfigSync:
 		return "Config Sync"
-	case aggregate.SyncerOf(g.ResourceGroup) == aggregate.Kpt:
+	case groupstatus.SyncerOf(g.ResourceGroup) == groupstatus.Kpt:
 		return "kpt"
 	case g.Labels[kpt.LabelManagedBy] != kpt.ManagedByRollcall:
 		return ""

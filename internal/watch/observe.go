@@ -44,10 +44,10 @@ func (o observer) observe(raw *reflector.Unstructured) resourcemap.Observation {
 func (o observer) examine(object *unstructured.Unstructured) (finding resourcemap.Finding) {
 	defer func() {
 		if failure := recover(); failure != nil {
-			finding = resourcemap.Finding{Verdict: health.Verdict{Status: kpt.Unknown, Reason: aggregate.ReasonInternalError, Message: fmt.Sprint(failure)}}
+			finding = resourcemap.Finding{Verdict: health.Verdict{Status: kpt.Unknown, Reason: health.ReasonInternalError, Message: fmt.Sprint(failure)}}
 		}
 		// The judge gives the same verdict for a panic of its own.
-		if verdict := finding.Verdict; verdict.Reason == aggregate.ReasonInternalError && verdict.DecidedBy == "" {
+		if verdict := finding.Verdict; verdict.Reason == health.ReasonInternalError && verdict.DecidedBy == "" {
 			o.metrics.CountPanic("judge")
 			o.log.Error(errors.New(verdict.Message), "Recovered from a panic",
 				"kind", o.served.GroupKind.String(), "namespace", object.GetNamespace(), "name", object.GetName())

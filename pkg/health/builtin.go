@@ -62,7 +62,7 @@ func (r *Rule) applyBuiltIn(obj field.Object) finding.Finding {
 		return reading.Pause
 	case f.IsCurrent(), f.Status == Unknown:
 		return f
-	case f.Reason == reasonRuleNotMet && reading.IsFailed():
+	case f.Reason == ReasonRuleNotMet && reading.IsFailed():
 		return r.explain(reading.Finding, reading.Finding, obj)
 	default:
 		return r.explain(f, reading.Finding, obj)

@@ -28,16 +28,6 @@ import (
 
 //go:generate go run ./internal/kindtable
 
-// The values of DecidedBy. Those that end with a slash are followed by a name.
-const (
-	byDeletion    = "deletion"
-	byAnnotation  = "annotation"
-	byUserRule    = "HealthRule/"
-	byKubernetes  = "kubernetes"
-	byBuiltInRule = "built-in/"
-	byConventions = "conventions"
-)
-
 // Facts is what a verdict needs to know beyond the object.
 type Facts struct {
 	// Now is the moment to judge at. Later changes are in the verdict's Next.
@@ -85,7 +75,7 @@ func (j *Judge) Judge(obj *unstructured.Unstructured, facts Facts) (v Verdict) {
 	defer func() {
 		// One odd object must not take down a process that watches thousands.
 		if cause := recover(); cause != nil {
-			v = verdictOf(finding.Unknown("InternalError", fmt.Sprint(cause)), "")
+			v = verdictOf(finding.Unknown(ReasonInternalError, fmt.Sprint(cause)), "")
 		}
 	}()
 	return j.decide(obj.GroupVersionKind().GroupKind(), field.ObjectOf(obj.Object), facts).At(facts.Now)
@@ -97,16 +87,16 @@ func (j *Judge) decide(gk schema.GroupKind, obj field.Object, facts Facts) Verdi
 		return v
 	}
 	if MetadataOnly(gk) {
-		return Verdict{Status: Current, DecidedBy: byKubernetes}
+		return Verdict{Status: Current, DecidedBy: DecidedByKubernetes}
 	}
 	if rule := j.RuleFor(gk); rule != nil {
-		return verdictOf(rule.apply(obj), byUserRule+rule.name)
+		return verdictOf(rule.apply(obj), DecidedByRulePrefix+rule.name)
 	}
 	if f, ok := native.Judge(gk, obj); ok {
-		return verdictOf(f, byKubernetes)
+		return verdictOf(f, DecidedByKubernetes)
 	}
 	if rule := j.builtInRuleFor(gk); rule != nil {
-		return verdictOf(rule.applyBuiltIn(obj), byBuiltInRule+rule.name)
+		return verdictOf(rule.applyBuiltIn(obj), DecidedByBuiltInPrefix+rule.name)
 	}
-	return verdictOf(convention.Read(obj, facts.SchemaPromisesConditions).Finding, byConventions)
+	return verdictOf(convention.Read(obj, facts.SchemaPromisesConditions).Finding, DecidedByConventions)
 }

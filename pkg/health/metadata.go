@@ -20,16 +20,16 @@ func JudgeMetadata(obj metav1.Object) Verdict {
 	if v, ok := overruled(obj.GetDeletionTimestamp() != nil, obj.GetAnnotations()[rollcallv1alpha1.AnnotationHealth]); ok {
 		return v
 	}
-	return Verdict{Status: Current, DecidedBy: byKubernetes}
+	return Verdict{Status: Current, DecidedBy: DecidedByKubernetes}
 }
 
 // overruled gives the verdicts that come before any look at the status.
 func overruled(deleted bool, annotation string) (Verdict, bool) {
 	switch {
 	case deleted:
-		return Verdict{Status: Terminating, Reason: "Terminating", Message: "it is being deleted", DecidedBy: byDeletion}, true
+		return Verdict{Status: Terminating, Reason: ReasonTerminating, Message: "it is being deleted", DecidedBy: DecidedByDeletion}, true
 	case annotation == rollcallv1alpha1.HealthIgnore:
-		return Verdict{Status: Current, DecidedBy: byAnnotation}, true
+		return Verdict{Status: Current, DecidedBy: DecidedByAnnotation}, true
 	}
 	return Verdict{}, false
 }

@@ -20,14 +20,6 @@ import (
 // kind is one of those for which MetadataOnly holds.
 var ErrMetadataOnly = errors.New("only the metadata of this kind is watched")
 
-// The reasons of a rule's verdicts, where the object offers none of its own.
-const (
-	reasonRuleInProgress = "RuleInProgress"
-	reasonRuleFailed     = "RuleFailed"
-	reasonRuleNotMet     = "RuleNotMet"
-	reasonRuleError      = "RuleError"
-)
-
 // Rule is a compiled HealthRule. It is immutable and safe for concurrent use.
 type Rule struct {
 	name    string
@@ -85,8 +77,8 @@ func (r *Rule) compile(spec rollcallv1alpha1.HealthRuleSpec) (err error) {
 		return errors.New("spec.current: an expression is required")
 	}
 	for _, c := range []clause{
-		{name: "inProgress", source: spec.InProgress, gives: finding.InProgress(reasonRuleInProgress, "the rule's inProgress expression holds")},
-		{name: "failed", source: spec.Failed, gives: finding.Failed(reasonRuleFailed, "the rule's failed expression holds")},
+		{name: "inProgress", source: spec.InProgress, gives: finding.InProgress(ReasonRuleInProgress, "the rule's inProgress expression holds")},
+		{name: "failed", source: spec.Failed, gives: finding.Failed(ReasonRuleFailed, "the rule's failed expression holds")},
 		{name: "current", source: spec.Current, gives: finding.Current()},
 	} {
 		if strings.TrimSpace(c.source) == "" {
@@ -110,14 +102,14 @@ func (r *Rule) evaluate(obj field.Object) finding.Finding {
 	for _, c := range r.clauses {
 		switch holds, err := c.test.Eval(obj.Root); {
 		case errors.Is(err, expression.ErrAbsent):
-			return finding.InProgress(reasonRuleNotMet, fmt.Sprintf("the rule's %s expression waits: %v", c.name, err))
+			return finding.InProgress(ReasonRuleNotMet, fmt.Sprintf("the rule's %s expression waits: %v", c.name, err))
 		case err != nil:
-			return finding.Unknown(reasonRuleError, fmt.Sprintf("rule %s: spec.%s: %v", r.name, c.name, err))
+			return finding.Unknown(ReasonRuleError, fmt.Sprintf("rule %s: spec.%s: %v", r.name, c.name, err))
 		case holds:
 			return c.gives
 		}
 	}
-	return finding.InProgress(reasonRuleNotMet, "the rule's current expression does not hold")
+	return finding.InProgress(ReasonRuleNotMet, "the rule's current expression does not hold")
 }
 
 // explain words a finding that is InProgress or Failed. A rule has no way to

@@ -18,6 +18,22 @@ const (
 	Unknown     = kptv1alpha1.Unknown
 )
 
+// The values of a verdict's DecidedBy. It is empty with ReasonInternalError.
+const (
+	// DecidedByDeletion is for an object that is being deleted.
+	DecidedByDeletion = "deletion"
+	// DecidedByAnnotation is for an object annotated rollcall.dev/health: ignore.
+	DecidedByAnnotation = "annotation"
+	// DecidedByRulePrefix is followed by the name of a user's HealthRule.
+	DecidedByRulePrefix = "HealthRule/"
+	// DecidedByKubernetes is for one of Kubernetes' own kinds.
+	DecidedByKubernetes = "kubernetes"
+	// DecidedByBuiltInPrefix is followed by the project that a built-in rule is for.
+	DecidedByBuiltInPrefix = "built-in/"
+	// DecidedByConventions is for every other kind.
+	DecidedByConventions = "conventions"
+)
+
 // Verdict is the answer about one object.
 type Verdict struct {
 	Status Status

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/cli/query"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/tree"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -33,7 +33,7 @@ func viewOf(states ...state) query.View {
 			object.Generation++
 		}
 		if s.source != "" {
-			object.Annotations = map[string]string{kpt.AnnotationSourceStatus: aggregate.Source{Status: s.source}.Annotation()}
+			object.Annotations = map[string]string{kpt.AnnotationSourceStatus: groupstatus.Source{Status: s.source}.Annotation()}
 		}
 		group := tree.NewGroup(object)
 		view.Roots, view.Index[group.Ref()] = append(view.Roots, group.Ref()), tree.Lookup{Group: group}

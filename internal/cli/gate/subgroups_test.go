@@ -3,8 +3,8 @@ package gate
 import (
 	"testing"
 
-	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/cli/query"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/tree"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
@@ -24,7 +24,7 @@ func appOfApps(entry kpt.Status, childRevision, childHealth string, awaited ...s
 	}
 	child := &kpt.ResourceGroup{Spec: kpt.ResourceGroupSpec{Descriptor: &kpt.Descriptor{Revision: childRevision}}}
 	child.Annotations = map[string]string{
-		kpt.AnnotationSourceStatus: aggregate.Source{ObjectRef: source, Status: kpt.Failed}.Annotation(),
+		kpt.AnnotationSourceStatus: groupstatus.Source{ObjectRef: source, Status: kpt.Failed}.Annotation(),
 		rollcall.AnnotationHealth:  childHealth,
 	}
 	view := query.View{Index: tree.Index{}}

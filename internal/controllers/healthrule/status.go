@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
@@ -25,9 +25,9 @@ func readyCondition(object *rollcall.HealthRule, rule *health.Rule, judge *healt
 	decider := judge.RuleFor(schema.GroupKind{Group: typeresolver.NormalizeGroup(object.Spec.APIVersion), Kind: object.Spec.Kind})
 	switch err := rule.Err(); {
 	case errors.Is(err, health.ErrMetadataOnly):
-		ready.Reason, ready.Message = rollcall.ReasonMetadataOnly, aggregate.Message(err.Error())
+		ready.Reason, ready.Message = rollcall.ReasonMetadataOnly, groupstatus.Message(err.Error())
 	case err != nil:
-		ready.Reason, ready.Message = rollcall.ReasonInvalidRule, aggregate.Message(err.Error())
+		ready.Reason, ready.Message = rollcall.ReasonInvalidRule, groupstatus.Message(err.Error())
 	case decider != nil && decider != rule:
 		ready.Reason, ready.Message = rollcall.ReasonShadowed, fmt.Sprintf("the rule %s covers the same kinds, and its name sorts first", decider.Name())
 	default:

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -19,7 +19,7 @@ func (c *controller) reportClashes(ctx context.Context, clashes []clash) {
 		if present[found.group.UID] = true; c.clashes[found.group.UID] {
 			continue
 		}
-		group, source := found.group, aggregate.DisplayName(found.source)
+		group, source := found.group, groupstatus.DisplayName(found.source)
 		c.log.Info("Not mirroring a source: a group that Rollcall did not create has its name",
 			"source", source, "group", group.Namespace+"/"+group.Name)
 		events := reflector.Target{Resource: corev1.SchemeGroupVersion.WithResource("events"), Namespace: group.Namespace}

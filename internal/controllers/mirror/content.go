@@ -7,14 +7,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/inventory"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 // content is the part of a group that a mirror writes. Its slices are shared.
 type content struct {
-	source    aggregate.Source
+	source    groupstatus.Source
 	revision  string
 	members   []kpt.ObjectRef
 	subgroups []kpt.GroupRef
@@ -30,7 +30,7 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 	}
 	verdict := record.Verdict
 	return &content{
-		source:   aggregate.Source{ObjectRef: source, Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message},
+		source:   groupstatus.Source{ObjectRef: source, Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message},
 		revision: record.Revision, members: record.Members,
 	}
 }
@@ -38,7 +38,7 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 // lastKnown reads a group back. It is all the memory that outlasts a restart.
 func lastKnown(group *kpt.ResourceGroup) inventory.Inventory {
 	last := inventory.Inventory{Listed: true, Members: group.Spec.Resources, Revision: revisionOf(group)}
-	if source := aggregate.SourceOf(group); source != nil {
+	if source := groupstatus.SourceOf(group); source != nil {
 		last.Verdict = inventory.Verdict{Status: source.Status, Reason: source.Reason, Message: source.Message}
 	}
 	return last
@@ -57,7 +57,7 @@ func (c *content) folded() *content {
 	folded := *c
 	folded.members, folded.subgroups = slices.Clone(c.members), nil
 	for _, subgroup := range c.subgroups {
-		folded.members = append(folded.members, aggregate.SubgroupID(subgroup))
+		folded.members = append(folded.members, groupstatus.SubgroupID(subgroup))
 	}
 	folded.members = inventory.Sorted(folded.members)
 	return &folded
@@ -65,7 +65,7 @@ func (c *content) folded() *content {
 
 // refused is what a group holds instead if the API server will not store c.
 func (c *content) refused(stored *kpt.ResourceGroup, cause error) *content {
-	instead := &content{source: aggregate.Source{
+	instead := &content{source: groupstatus.Source{
 		ObjectRef: c.source.ObjectRef, Status: kpt.Unknown, Reason: "GroupRefused", Message: "its group cannot be stored: " + cause.Error(),
 	}}
 	if stored != nil {

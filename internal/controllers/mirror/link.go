@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -109,7 +110,7 @@ func (p *plan) groupFor(parentNamespace string, member kpt.ObjectRef) (types.Nam
 }
 
 func (p *plan) sees(namespace string, key types.NamespacedName) bool {
-	return p.locator.Locate(namespace, aggregate.SubgroupID(kpt.GroupRef{Namespace: key.Namespace, Name: key.Name})).IsSubgroup()
+	return p.locator.Locate(namespace, groupstatus.SubgroupID(kpt.GroupRef{Namespace: key.Namespace, Name: key.Name})).IsSubgroup()
 }
 
 func (p *plan) firstMirrored(start types.NamespacedName) []types.NamespacedName {

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/inventory"
 	"rollcall.dev/rollcall/internal/kube/reflector"
@@ -123,7 +123,7 @@ func isLabelledOurs(group *kpt.ResourceGroup) bool {
 // inventoryOf names the inventory that a group was made for. Someone's copy of
 // a mirrored group has our label too, but not the name that we would give it.
 func inventoryOf(source *inventory.Source, group *kpt.ResourceGroup) (name types.NamespacedName, ours bool) {
-	verdict := aggregate.SourceOf(group)
+	verdict := groupstatus.SourceOf(group)
 	if verdict == nil {
 		return name, false
 	}

@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/inventory"
 	"rollcall.dev/rollcall/internal/kube/reflector"
@@ -145,7 +146,7 @@ func TestSubgroupsNeverCycleOrDangleAndIgnoreHistory(t *testing.T) {
 func TestDeployedGroupThatLeadsBackIsLeftOut(t *testing.T) {
 	w := newWorld(servedTypes(t), scope.Policy{})
 	ref := func(name string) kpt.ObjectRef {
-		return aggregate.SubgroupID(kpt.GroupRef{Namespace: "apps", Name: name})
+		return groupstatus.SubgroupID(kpt.GroupRef{Namespace: "apps", Name: name})
 	}
 	for name, links := range map[string][]kpt.ObjectRef{"everything": {ref("kustomization-shop")}, "harmless": nil} {
 		w.groups[named(name)] = &groupstore.Group{Object: &kpt.ResourceGroup{ObjectMeta: metav1.ObjectMeta{Name: name}}, Links: links}
@@ -190,7 +191,7 @@ func TestOnlyCertaintyDeletesAGroup(t *testing.T) {
 		w.settle()
 		got := "gone"
 		if group := w.groups[named("kustomization-shop")]; group != nil {
-			source := aggregate.SourceOf(group.Object)
+			source := groupstatus.SourceOf(group.Object)
 			got = fmt.Sprintf("%s/%s with %d", source.Status, source.Reason, len(group.Object.Spec.Resources))
 		}
 		if got != c.want {

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -72,7 +73,7 @@ func (p *pass) observeSubgroup(key types.NamespacedName, topology aggregate.Topo
 	}
 	observed := topology.Observe(key, subgroup.State)
 	// Being deleted, and being ignored, come first for a group as for any object.
-	if verdict := health.JudgeMetadata(subgroup.Object); verdict.Status != kpt.Current || aggregate.Ignored(subgroup.Object) {
+	if verdict := health.JudgeMetadata(subgroup.Object); verdict.Status != kpt.Current || groupstatus.Ignored(subgroup.Object) {
 		observed = aggregate.Observed{Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message}
 	}
 	observed.Exists, observed.Marks = true, aggregate.MarksOf(subgroup.Object.Annotations)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -21,10 +21,10 @@ const (
 // keepsStill reports whether a write could get in a syncer's way, and for how long.
 func (p *pass) keepsStill() (delay time.Duration, still bool) {
 	observed := p.object.Status.ObservedGeneration == p.object.Generation
-	switch aggregate.SyncerOf(p.object) {
-	case aggregate.ConfigSync:
+	switch groupstatus.SyncerOf(p.object) {
+	case groupstatus.ConfigSync:
 		return untilTouched, !observed
-	case aggregate.Kpt:
+	case groupstatus.Kpt:
 		// kpt does not retry: a write of ours between its read and its write fails the apply.
 		until := p.kptPendingUntil()
 		if pauseEnd := p.group.SpecSeenAt.Add(kptPause); pauseEnd.After(until) && (!p.group.Inherited || !observed) {
@@ -54,7 +54,7 @@ func (p *pass) kptPendingUntil() time.Time {
 
 // holdsBack reports whether a new status claims more than is known yet.
 func (p *pass) holdsBack(ctx context.Context, next outcome, confirmed bool) (delay time.Duration, held bool) {
-	wasReady := func() bool { return aggregate.Read(p.object).State == aggregate.Ready }
+	wasReady := func() bool { return groupstatus.Read(p.object).State == groupstatus.Ready }
 	ready := next.holds(kpt.ConditionReady)
 
 	// A watch that is not live may keep a group Ready, but never make it so, nor

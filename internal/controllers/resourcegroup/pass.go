@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -34,7 +35,7 @@ func (p *pass) run(ctx context.Context) time.Duration {
 	if delay := p.memory.retryAt.Sub(p.now); delay > 0 {
 		return delay
 	}
-	if aggregate.StatusDisabled(p.object) {
+	if groupstatus.StatusDisabled(p.object) {
 		return p.clear(ctx)
 	}
 	if delay, still := p.keepsStill(); still {
@@ -76,7 +77,7 @@ func (p *pass) clear(ctx context.Context) time.Duration {
 // outcome is a computed status, and what it rests on.
 type outcome struct {
 	view    resourcemap.View
-	members []aggregate.Component
+	members []groupstatus.Component
 	status  kpt.ResourceGroupStatus
 }
 

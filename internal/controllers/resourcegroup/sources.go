@@ -3,7 +3,7 @@ package resourcegroup
 import (
 	"slices"
 
-	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -16,17 +16,17 @@ const reasonNewSpec = "LatestGenerationNotObserved"
 // this mirrored group or of one of its subgroups. Seen alone, such an object is
 // InProgress during each routine reconcile; the mirror knows what came before.
 func (p *pass) deferToMirrors(view *resourcemap.View) {
-	own := aggregate.SourceOf(p.object)
+	own := groupstatus.SourceOf(p.object)
 	if own == nil {
 		return
 	}
-	sources := map[kpt.ObjectRef]*aggregate.Source{own.ObjectRef: own}
+	sources := map[kpt.ObjectRef]*groupstatus.Source{own.ObjectRef: own}
 	for _, member := range slices.Concat(view.Spec.Subgroups, view.Spec.Members) {
 		if !member.IsSubgroup() {
 			continue
 		}
 		if subgroup := p.Groups.Get(member.Key); subgroup != nil {
-			if source := aggregate.SourceOf(subgroup.Object); source != nil && source.Namespace == member.Key.Namespace {
+			if source := groupstatus.SourceOf(subgroup.Object); source != nil && source.Namespace == member.Key.Namespace {
 				sources[source.ObjectRef] = source
 			}
 		}

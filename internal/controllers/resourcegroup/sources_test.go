@@ -4,12 +4,13 @@ import (
 	"testing"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 func TestAMirrorSpeaksForARoutinePassButNotForANewSpec(t *testing.T) {
-	source := aggregate.Source{ObjectRef: kpt.ObjectRef{Kind: "Kustomization", Name: "apps"}, Status: kpt.Current}
+	source := groupstatus.Source{ObjectRef: kpt.ObjectRef{Kind: "Kustomization", Name: "apps"}, Status: kpt.Current}
 	object := &kpt.ResourceGroup{}
 	object.Annotations = map[string]string{kpt.AnnotationSourceStatus: source.Annotation()}
 	for reason, want := range map[string]kpt.Status{"Progressing": kpt.Current, "LatestGenerationNotObserved": kpt.InProgress} {

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -39,10 +40,10 @@ func (p *pass) recheck(key types.NamespacedName) (below []types.NamespacedName, 
 	switch {
 	case group == nil:
 		return nil, false
-	case aggregate.Ignored(group.Object):
+	case groupstatus.Ignored(group.Object):
 		return nil, true
 	case !group.Tracked():
-		return nil, group.State == aggregate.Ready
+		return nil, group.State == groupstatus.Ready
 	}
 	view, tracked := p.Map.Peek(key, p.now)
 	if !tracked {

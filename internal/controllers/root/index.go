@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
@@ -138,7 +139,7 @@ func (r *reconciler) resolve(group *groupstore.Group) *resourcemap.Spec {
 		spec.Members[i] = r.locator.Locate(object.Namespace, ref)
 	}
 	for _, ref := range object.Spec.Subgroups {
-		spec.Subgroups = append(spec.Subgroups, r.locator.Locate(object.Namespace, aggregate.SubgroupID(ref)))
+		spec.Subgroups = append(spec.Subgroups, r.locator.Locate(object.Namespace, groupstatus.SubgroupID(ref)))
 	}
 	return spec
 }

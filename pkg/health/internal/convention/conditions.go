@@ -7,6 +7,7 @@ import (
 
 	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 
@@ -96,7 +97,7 @@ func (e *evidence) takeNoObjection(s scope, c condition) {
 	case holds && (c.role == essential || c.role == positive || c.role == activity):
 		e.assure(s, hinted)
 	case c.Truth == field.Unknown && s.depth == 0 && (c.role == negative || c.role == activity):
-		e.suspect(finding.InProgress("NotReady", "condition "+c.Type+" is unknown"))
+		e.suspect(finding.InProgress(reasons.NotReady, "condition "+c.Type+" is unknown"))
 	case c.pausesSync():
 		e.notePause(c.Reason, cmp.Or(c.Message, "condition Synced does not hold"))
 	case holds && c.role == resting && s.depth == 0:
@@ -115,7 +116,7 @@ func (e *evidence) takeUnclear(s scope, c condition) {
 	case achievement:
 		e.suspect(c.inProgress())
 	case s.depth == 0:
-		e.suspect(finding.Unknown("UnrecognizedConditions", "nothing is known of condition "+c.Type+"; a HealthRule can say what it means"))
+		e.suspect(finding.Unknown(reasons.UnrecognizedConditions, "nothing is known of condition "+c.Type+"; a HealthRule can say what it means"))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	kptv1alpha1 "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 // conditionsWait is how long conditions that a schema promises are waited for.
@@ -64,7 +65,7 @@ func (e *evidence) weigh(promised bool) finding.Finding {
 		return e.doubt
 	case promised && !e.sawConditions:
 		return finding.NoStatus().After(e.obj.Created(), conditionsWait,
-			finding.Note("NoConditions", "its schema has conditions, but no controller has set any"))
+			finding.Note(reasons.NoConditions, "its schema has conditions, but no controller has set any"))
 	}
 	return finding.Current()
 }
@@ -78,12 +79,12 @@ func (e *evidence) notePause(reason, message string) {
 func pauseInSpec(obj field.Object) finding.Finding {
 	for _, key := range [...]string{"suspend", "suspended"} {
 		if obj.Spec.True(key) {
-			return finding.Note("Suspended", "spec."+key+" is set")
+			return finding.Note(reasons.Suspended, "spec."+key+" is set")
 		}
 	}
 	for _, key := range [...]string{"paused", "pause"} {
 		if obj.Spec.True(key) {
-			return finding.Note("Paused", "spec."+key+" is set")
+			return finding.Note(reasons.Paused, "spec."+key+" is set")
 		}
 	}
 	return finding.Finding{}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 
@@ -24,14 +25,14 @@ func (e *evidence) readCount(s scope, k key) {
 		return
 	}
 	if s.depth == 0 && expectsCopies(s, k) {
-		e.suspect(finding.InProgress("ReplicasNotReady", s.name(k.name)+" is set, but none are reported"))
+		e.suspect(finding.InProgress(reasons.ReplicasNotReady, s.name(k.name)+" is set, but none are reported"))
 	}
 	switch have, want, ok := e.count(s, k); {
 	case !ok && s.depth == 0 && (k.name == "readyReplicas" || k.name == "availableReplicas") && s.fields.IntOr(k.name, 1) == 0:
-		e.suspect(finding.InProgress("ReplicasNotReady", s.name(k.name)+" is 0"))
+		e.suspect(finding.InProgress(reasons.ReplicasNotReady, s.name(k.name)+" is 0"))
 	case !ok:
 	case have < want:
-		e.object(finding.InProgress("ReplicasNotReady", s.name(k.name)+" has not reached its goal"))
+		e.object(finding.InProgress(reasons.ReplicasNotReady, s.name(k.name)+" has not reached its goal"))
 	case want > 0:
 		e.assure(s, hinted)
 	}
@@ -44,7 +45,7 @@ func (e *evidence) readOmittedCount(s scope, keys []key) {
 		return
 	}
 	if !slices.ContainsFunc(keys, func(k key) bool { return k.name != "updatedReplicas" && readyWords.HasAny(k.words) }) {
-		e.object(finding.InProgress("ReplicasNotReady", s.name("readyReplicas")+" has not reached its goal"))
+		e.object(finding.InProgress(reasons.ReplicasNotReady, s.name("readyReplicas")+" has not reached its goal"))
 	}
 }
 

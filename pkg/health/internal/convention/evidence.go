@@ -5,6 +5,7 @@ import (
 
 	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 // assurance is how firmly a status has said that all is well.
@@ -79,7 +80,7 @@ func (e *evidence) cannotRead(s scope, name, value string) {
 }
 
 func unrecognizedPhase(s scope, name, value string) finding.Finding {
-	return finding.Unknown("UnrecognizedPhase", s.name(name)+" is "+value+"; a HealthRule can say what that means")
+	return finding.Unknown(reasons.UnrecognizedPhase, s.name(name)+" is "+value+"; a HealthRule can say what that means")
 }
 
 // assure records good news. News of a part never speaks for the whole.

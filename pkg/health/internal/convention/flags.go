@@ -5,6 +5,7 @@ import (
 
 	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 
@@ -27,7 +28,7 @@ func (e *evidence) readFlag(s scope, k key) {
 	switch {
 	case !ok, s.listed && e.assurance >= phased:
 	case !value && (k.name == "valid" || outcomeFlags[k.name] && (s.fields.True("finished") || s.fields.True("completed"))):
-		e.object(finding.Failed("Failed", s.detail(s.name(k.name)+" is false")))
+		e.object(finding.Failed(reasons.Failed, s.detail(s.name(k.name)+" is false")))
 	case value && k.namesWork() && (s.depth == 0 || e.assurance < phased):
 		e.object(finding.InProgress(k.name, s.name(k.name)+" is true"))
 	case summaryFlags[k.name]:
@@ -37,7 +38,7 @@ func (e *evidence) readFlag(s scope, k key) {
 			e.takeFlag(s, k.name, value, hinted)
 		}
 	case negativeFlags[k.name] && value:
-		e.object(finding.Failed("Failed", s.detail(s.name(k.name)+" is true")))
+		e.object(finding.Failed(reasons.Failed, s.detail(s.name(k.name)+" is true")))
 	}
 }
 
@@ -56,7 +57,7 @@ func (e *evidence) takeFlag(s scope, name string, value bool, ifTrue assurance) 
 	if value {
 		e.assure(s, ifTrue)
 	} else {
-		e.object(finding.InProgress("NotReady", s.detail(s.name(name)+" is false")))
+		e.object(finding.InProgress(reasons.NotReady, s.detail(s.name(name)+" is false")))
 	}
 }
 
@@ -75,7 +76,7 @@ func (e *evidence) readError(s scope, k key) {
 		return
 	}
 	if text := errorText(s.fields[k.name]); text != "" && !noErrors[strings.ToLower(text)] {
-		e.object(finding.Failed("Error", text))
+		e.object(finding.Failed(reasons.Error, text))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 // itemsThatCount returns the items of a list in the status that speak of the
@@ -24,7 +25,7 @@ func (e *evidence) itemsThatCount(s scope, k key) []field.Map {
 	}
 	for _, item := range items {
 		if item["controllerName"] != nil && item["conditions"] != nil && (field.Object{Status: item}).Condition("Accepted").Type == "" {
-			e.object(finding.InProgress("ParentPending", "controller "+item.String("controllerName")+" has not accepted it yet"))
+			e.object(finding.InProgress(reasons.ParentPending, "controller "+item.String("controllerName")+" has not accepted it yet"))
 		}
 	}
 	return items
@@ -40,7 +41,7 @@ func (e *evidence) answersOf(wanted, items []field.Map) []field.Map {
 			}
 		}
 		if len(answers) == before {
-			e.object(finding.InProgress("ParentPending", "parent "+ref.String("name")+" has not answered yet"))
+			e.object(finding.InProgress(reasons.ParentPending, "parent "+ref.String("name")+" has not answered yet"))
 		}
 	}
 	return answers

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 
@@ -151,7 +152,7 @@ const maxReasonWords = 5
 func explainPhase(s scope, name, word string) (reason, message string) {
 	reason = word
 	if strings.Count(word, " ") >= maxReasonWords {
-		reason = "NotReady"
+		reason = reasons.NotReady
 	}
 	return reason, s.detail(s.name(name) + " is " + word)
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 
@@ -23,7 +24,7 @@ func (e *evidence) readTrace(s scope, k key) {
 	}
 	if n, isCount := s.fields.Int(k.name); isCount {
 		if n > 0 && (k.name == "active" || k.name == "running") && e.runsToEnd() {
-			e.suspect(finding.InProgress("Running", "it has not finished"))
+			e.suspect(finding.InProgress(reasons.Running, "it has not finished"))
 		}
 		return
 	}
@@ -33,7 +34,7 @@ func (e *evidence) readTrace(s scope, k key) {
 	value, isFlag := s.fields.Bool(k.name)
 	switch word := strings.ToLower(s.fields.String(k.name)); {
 	case isFlag && !value && k.namesAchievement():
-		e.suspect(finding.InProgress("NotReady", s.detail(s.name(k.name)+" is false")))
+		e.suspect(finding.InProgress(reasons.NotReady, s.detail(s.name(k.name)+" is false")))
 	case notStates[k.last()]:
 	case alarms[word]:
 		e.object(finding.Failed(explainPhase(s, k.name, word)))
@@ -61,11 +62,11 @@ func (e *evidence) readMessage(s scope) {
 	case tone == words.Bad:
 		e.object(finding.Failed(reason, text))
 	case reportsFailure(text):
-		e.object(finding.Failed("Error", text))
+		e.object(finding.Failed(reasons.Error, text))
 	case tone == words.Lacking, tone == words.Busy:
 		e.suspect(finding.InProgress(reason, text))
 	case len(parts) > 0 && words.IsChange(parts[0]):
-		e.suspect(finding.InProgress("NotReady", text))
+		e.suspect(finding.InProgress(reasons.NotReady, text))
 	}
 }
 

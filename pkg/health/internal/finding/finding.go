@@ -6,6 +6,7 @@ import (
 	"time"
 
 	kptv1alpha1 "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 // stuckAfter is how long a state that may pass is given to pass.
@@ -45,12 +46,12 @@ func Unknown(reason, message string) Finding {
 
 // Stale is the finding on a status that speaks of an older spec.
 func Stale() Finding {
-	return InProgress("LatestGenerationNotObserved", "the status is about an older spec")
+	return InProgress(reasons.LatestGenerationNotObserved, "the status is about an older spec")
 }
 
 // NoStatus is the finding on an object whose controller has yet to report.
 func NoStatus() Finding {
-	return InProgress("NoStatus", "no controller has reported on it yet")
+	return InProgress(reasons.NoStatus, "no controller has reported on it yet")
 }
 
 // IsCurrent reports whether the status is Current, with a note or without.

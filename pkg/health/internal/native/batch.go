@@ -5,13 +5,14 @@ import (
 
 	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 func job(obj field.Object) finding.Finding {
 	// FailureTarget is the same news, while the last pods are being stopped.
 	for _, name := range [...]string{"Failed", "FailureTarget"} {
 		if c := obj.Condition(name); c.Truth == field.True {
-			return finding.Failed(cmp.Or(c.Reason, "JobFailed"), cmp.Or(c.Message, "the job has failed"))
+			return finding.Failed(cmp.Or(c.Reason, reasons.JobFailed), cmp.Or(c.Message, "the job has failed"))
 		}
 	}
 	switch {
@@ -22,10 +23,10 @@ func job(obj field.Object) finding.Finding {
 	case obj.Spec["suspend"] == nil && obj.Condition("Suspended").Truth == field.True:
 		return suspended()
 	}
-	return finding.InProgress("JobNotComplete", "the job has not finished")
+	return finding.InProgress(reasons.JobNotComplete, "the job has not finished")
 }
 
-func suspended() finding.Finding { return finding.Note("Suspended", "spec.suspend is set") }
+func suspended() finding.Finding { return finding.Note(reasons.Suspended, "spec.suspend is set") }
 
 // cronJob is Current after a failed run too: a new spec that mends it cannot
 // prove itself before the next one, which may be days away.
@@ -34,7 +35,7 @@ func cronJob(obj field.Object) finding.Finding {
 	case obj.Spec.True("suspend"):
 		return suspended()
 	case len(obj.Status.Maps("active")) == 0 && obj.Status.Time("lastSuccessfulTime").Before(obj.Status.Time("lastScheduleTime")):
-		return finding.Note("LastRunFailed", "the last scheduled job did not succeed")
+		return finding.Note(reasons.LastRunFailed, "the last scheduled job did not succeed")
 	}
 	return finding.Current()
 }

@@ -7,6 +7,7 @@ import (
 
 	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 func claim(obj field.Object) finding.Finding {
@@ -14,9 +15,9 @@ func claim(obj field.Object) finding.Finding {
 	case "Bound":
 		return finding.Current()
 	case "Lost":
-		return finding.Failed("ClaimLost", "its volume no longer exists")
+		return finding.Failed(reasons.ClaimLost, "its volume no longer exists")
 	}
-	return finding.InProgress("NotBound", "no volume is bound to it")
+	return finding.InProgress(reasons.NotBound, "no volume is bound to it")
 }
 
 func volume(obj field.Object) finding.Finding {
@@ -24,11 +25,11 @@ func volume(obj field.Object) finding.Finding {
 	case "Available", "Bound":
 		return finding.Current()
 	case "Released":
-		return finding.Note("Released", "its claim was deleted")
+		return finding.Note(reasons.Released, "its claim was deleted")
 	case "Failed":
-		return finding.Failed("VolumeFailed", cmp.Or(obj.Status.String("message"), "it could not be reclaimed"))
+		return finding.Failed(reasons.VolumeFailed, cmp.Or(obj.Status.String("message"), "it could not be reclaimed"))
 	}
-	return finding.InProgress("Pending", "the volume is not available yet")
+	return finding.InProgress(reasons.Pending, "the volume is not available yet")
 }
 
 func node(obj field.Object) finding.Finding { return trueBeforeStuck(obj, "Ready") }
@@ -50,11 +51,11 @@ func definition(obj field.Object) finding.Finding {
 	names, established := obj.Condition("NamesAccepted"), obj.Condition("Established")
 	switch schema := obj.Condition("NonStructuralSchema"); {
 	case names.Truth == field.False:
-		return finding.Failed(cmp.Or(names.Reason, "NamesNotAccepted"), names.Message)
+		return finding.Failed(cmp.Or(names.Reason, reasons.NamesNotAccepted), names.Message)
 	case established.Truth == field.False && established.Reason != "Installing":
-		return finding.Failed(cmp.Or(established.Reason, "NotEstablished"), established.Message)
+		return finding.Failed(cmp.Or(established.Reason, reasons.NotEstablished), established.Message)
 	case established.Truth != field.True:
-		return finding.InProgress("Installing", "the kind is not served yet")
+		return finding.InProgress(reasons.Installing, "the kind is not served yet")
 	case schema.Truth == field.True:
 		return finding.Note(schema.Type, schema.Message)
 	}
@@ -78,14 +79,14 @@ func autoscaler(obj field.Object) finding.Finding {
 	able, active := obj.Condition("AbleToScale"), obj.Condition("ScalingActive")
 	switch {
 	case able.Truth == field.False && !strings.HasPrefix(able.Reason, "Backoff"):
-		return finding.InProgress(cmp.Or(able.Reason, "UnableToScale"), able.Message).FailedOnceStuck(able.Since())
+		return finding.InProgress(cmp.Or(able.Reason, reasons.UnableToScale), able.Message).FailedOnceStuck(able.Since())
 	case active.Truth != field.False:
 		return finding.Current()
 	case active.Reason == "ScalingDisabled":
 		return finding.Note(active.Reason, active.Message)
 	}
 	// New pods have no metrics for a while, so every rollout passes through here.
-	return finding.Note(cmp.Or(active.Reason, "ScalingInactive"), active.Message).FailedOnceStuck(cmp.Or(active.Since(), obj.Created()))
+	return finding.Note(cmp.Or(active.Reason, reasons.ScalingInactive), active.Message).FailedOnceStuck(cmp.Or(active.Since(), obj.Created()))
 }
 
 // conditionsOfV1Autoscaler reads the annotation in which autoscaling/v1 carries the conditions.

@@ -7,6 +7,7 @@ import (
 
 	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 // container is one container of a pod. The kubelet cycles a broken one through
@@ -104,7 +105,7 @@ func (c container) probation() (time.Duration, bool) {
 }
 
 func (c container) crashing() finding.Finding {
-	return finding.Failed("CrashLoopBackOff", c.name()+" keeps crashing"+c.lastExit())
+	return finding.Failed(reasons.CrashLoopBackOff, c.name()+" keeps crashing"+c.lastExit())
 }
 
 // lastExit says how the container last ended, as the end of a sentence.
@@ -129,7 +130,7 @@ func (c container) cannotStart() (finding.Finding, bool) {
 	switch reason := waiting.String("reason"); reason {
 	case "ErrImagePull", "ImagePullBackOff", "RegistryUnavailable", "SignatureValidationFailed":
 		// The kubelet's message differs between a pull and its back-off, so it is left out.
-		return finding.InProgress("ImagePullBackOff", c.name()+" cannot pull image "+image), true
+		return finding.InProgress(reasons.ImagePullBackOff, c.name()+" cannot pull image "+image), true
 	case "InvalidImageName", "ErrImageNeverPull", "ImageInspectError":
 		return finding.InProgress(reason, c.name()+" cannot use image "+image), true
 	case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":

@@ -7,6 +7,7 @@ import (
 
 	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 func pod(obj field.Object) finding.Finding {
@@ -20,7 +21,7 @@ func pod(obj field.Object) finding.Finding {
 		return failedPod(obj)
 	}
 	since := cmp.Or(ready.Since(), obj.Created())
-	if c := obj.Condition("PodScheduled"); c.Truth == field.False && c.Reason == "Unschedulable" {
+	if c := obj.Condition("PodScheduled"); c.Truth == field.False && c.Reason == reasons.Unschedulable {
 		return finding.InProgress(c.Reason, cmp.Or(c.Message, "no node fits it")).FailedOnceStuck(since)
 	}
 	containers := containersOf(obj)
@@ -50,19 +51,18 @@ func waitingPod(containers []container, phase string, ready field.Condition, sin
 		}
 	}
 	if phase != "Running" {
-		return finding.InProgress("PodPending", "its containers have not started")
+		return finding.InProgress(reasons.PodPending, "its containers have not started")
 	}
 	return unreadyPod(containers, ready)
 }
 
 func unreadyPod(containers []container, ready field.Condition) finding.Finding {
-	const reason = "ReadinessNotReached"
 	for _, c := range containers {
 		if !c.status.True("ready") && !c.isDone() {
-			return finding.InProgress(reason, c.name()+" is not ready")
+			return finding.InProgress(reasons.ReadinessNotReached, c.name()+" is not ready")
 		}
 	}
-	return finding.InProgress(reason, cmp.Or(ready.Message, "it is running, but not ready"))
+	return finding.InProgress(reasons.ReadinessNotReached, cmp.Or(ready.Message, "it is running, but not ready"))
 }
 
 func failedPod(obj field.Object) finding.Finding {
@@ -71,8 +71,8 @@ func failedPod(obj field.Object) finding.Finding {
 	}
 	for _, c := range containersOf(obj) {
 		if c.status.Map("state", "terminated").IntOr("exitCode", 0) != 0 {
-			return finding.Failed("PodFailed", c.name()+" failed"+c.lastExit())
+			return finding.Failed(reasons.PodFailed, c.name()+" failed"+c.lastExit())
 		}
 	}
-	return finding.Failed("PodFailed", cmp.Or(obj.Status.String("message"), "the pod has failed"))
+	return finding.Failed(reasons.PodFailed, cmp.Or(obj.Status.String("message"), "the pod has failed"))
 }

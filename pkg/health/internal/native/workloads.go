@@ -6,6 +6,7 @@ import (
 
 	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 // rollout compares a workload's pods with its spec. Its findings hold no
@@ -28,17 +29,17 @@ func rolloutOf(obj field.Object) rollout {
 func (r rollout) finding() finding.Finding {
 	switch {
 	case r.outdated && r.total > 0:
-		return finding.InProgress("RollingOut", "not all pods are of the latest revision")
+		return finding.InProgress(reasons.RollingOut, "not all pods are of the latest revision")
 	case r.ready < r.want || r.total < r.want:
 		return podsNotReady()
 	case r.total > r.want:
-		return finding.InProgress("ScalingDown", "there are more pods than wanted")
+		return finding.InProgress(reasons.ScalingDown, "there are more pods than wanted")
 	}
 	return finding.Current()
 }
 
 func podsNotReady() finding.Finding {
-	return finding.InProgress("PodsNotReady", "not all pods are available")
+	return finding.InProgress(reasons.PodsNotReady, "not all pods are available")
 }
 
 func deployment(obj field.Object) finding.Finding {
@@ -47,9 +48,9 @@ func deployment(obj field.Object) finding.Finding {
 	f := r.finding()
 	if obj.Spec.True("paused") {
 		if f.IsCurrent() {
-			return finding.Note("Paused", "paused, and fully rolled out")
+			return finding.Note(reasons.Paused, "paused, and fully rolled out")
 		}
-		return finding.InProgress("Paused", "paused before it was fully rolled out")
+		return finding.InProgress(reasons.Paused, "paused before it was fully rolled out")
 	}
 	progressing := obj.Condition("Progressing")
 	refusal, refused := creationRefused(obj)
@@ -62,7 +63,7 @@ func deployment(obj field.Object) finding.Finding {
 	case refused && !f.IsCurrent():
 		return refusal
 	case progressing.Reason == "ReplicaSetCreateError":
-		return finding.InProgress("FailedCreate", progressing.Message)
+		return finding.InProgress(reasons.FailedCreate, progressing.Message)
 	case !f.IsCurrent():
 		return f
 	case hasDeadline && (progressing.Truth != field.True || progressing.Reason != "NewReplicaSetAvailable"),
@@ -75,7 +76,7 @@ func deployment(obj field.Object) finding.Finding {
 // creationRefused reports a quota or an admission check that stands between a workload and its pods.
 func creationRefused(obj field.Object) (finding.Finding, bool) {
 	c := obj.Condition("ReplicaFailure")
-	return finding.InProgress(cmp.Or(c.Reason, "FailedCreate"), c.Message), c.Truth == field.True
+	return finding.InProgress(cmp.Or(c.Reason, reasons.FailedCreate), c.Message), c.Truth == field.True
 }
 
 func replicaSet(obj field.Object) finding.Finding {

@@ -1,4 +1,4 @@
-package aggregate
+package groupstatus
 
 import (
 	"encoding/json"
@@ -18,7 +18,7 @@ type Source struct {
 
 // Annotation returns the value for kpt.AnnotationSourceStatus.
 func (s Source) Annotation() string {
-	s.Reason, s.Message = plainText(s.Reason, maxReasonBytes), Message(s.Message)
+	s.Reason, s.Message = Reason(s.Reason), Message(s.Message)
 	encoded, _ := json.Marshal(s) //nolint:errchkjson // Strings always encode.
 	return string(encoded)
 }

@@ -2,11 +2,9 @@ package aggregate
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -14,51 +12,34 @@ import (
 // 1.5 MiB by default, and the group's owner needs room to update it.
 const MaxObjectBytes = 1200 * 1024 * 1024 / 1000
 
-// shedReserve covers the note in Ready's message, and what the API server adds
+// reservedBytes covers the note in Ready's message, and what the API server adds
 // to the object: managed fields, and a resource version.
-const shedReserve = 16 * 1024
+const reservedBytes = 16 * 1024
 
-const (
-	noteMessagesOmitted = "; messages omitted to fit the size limit"
-	noteEntriesOmitted  = "; %d entries omitted to fit the size limit"
-)
-
-var entriesOmittedPattern = regexp.MustCompile(`; (\d+) entries omitted to fit the size limit$`)
-
-// omittedEntries returns how many entries a Ready message says were left out.
-func omittedEntries(message string) int {
-	match := entriesOmittedPattern.FindStringSubmatch(message)
-	if match == nil {
-		return 0
-	}
-	count, _ := strconv.Atoi(match[1]) // Out of range matches no real count either.
-	return count
-}
-
-// Fit sheds from a computed status until the group stays under MaxObjectBytes:
+// Fit omits parts of a computed status until the group stays under MaxObjectBytes:
 // messages, then whole entries, then the conditions of the entries that hold a
 // syncer's fields, which are never dropped. Each step takes Current first and
-// Failed last. The group's conditions stay exact, and Ready says what went.
+// Failed last. The group's conditions stay exact, and Ready says what is omitted.
 func Fit(group *kpt.ResourceGroup, status kpt.ResourceGroupStatus) kpt.ResourceGroupStatus {
 	if roughSize(group, status) < MaxObjectBytes {
 		return status
 	}
 	whole := kpt.ResourceGroup{TypeMeta: group.TypeMeta, ObjectMeta: group.ObjectMeta, Spec: group.Spec, Status: status}
 	whole.ResourceVersion = "" // Its length varies, and the result must not.
-	excess := jsonSize(&whole) + shedReserve - MaxObjectBytes
+	excess := jsonSize(&whole) + reservedBytes - MaxObjectBytes
 	if excess <= 0 {
 		return status
 	}
-	return shed(group, status, excess, dropMessages, dropEntry, dropConditions)
+	return omit(group, status, excess, dropMessages, dropEntry, dropConditions)
 }
 
 // Smallest is the status to try when the API server refuses that of Fit.
 func Smallest(group *kpt.ResourceGroup, status kpt.ResourceGroupStatus) kpt.ResourceGroupStatus {
-	return shed(group, status, jsonSize(&status), dropEntry, dropConditions, dropHash)
+	return omit(group, status, jsonSize(&status), dropEntry, dropConditions, dropHash)
 }
 
-// A shedStep returns a smaller entry, or false to drop it.
-type shedStep func(kpt.ResourceStatus) (kpt.ResourceStatus, bool)
+// A omitStep returns a smaller entry, or false to drop it.
+type omitStep func(kpt.ResourceStatus) (kpt.ResourceStatus, bool)
 
 func dropMessages(entry kpt.ResourceStatus) (kpt.ResourceStatus, bool) {
 	entry.Conditions = slices.Clone(entry.Conditions)
@@ -82,10 +63,10 @@ func dropHash(entry kpt.ResourceStatus) (kpt.ResourceStatus, bool) {
 	return entry, true
 }
 
-func shed(group *kpt.ResourceGroup, status kpt.ResourceGroupStatus, excess int, steps ...shedStep) kpt.ResourceGroupStatus {
+func omit(group *kpt.ResourceGroup, status kpt.ResourceGroupStatus, excess int, steps ...omitStep) kpt.ResourceGroupStatus {
 	entries := slices.Clone(status.ResourceStatuses)
 	for _, subgroup := range status.SubgroupStatuses {
-		entries = append(entries, AsMemberEntry(subgroup))
+		entries = append(entries, groupstatus.AsMemberEntry(subgroup))
 	}
 	members := len(status.ResourceStatuses)
 	size := func(i int) int {
@@ -95,7 +76,7 @@ func shed(group *kpt.ResourceGroup, status kpt.ResourceGroupStatus, excess int, 
 		return jsonSize(asSubgroupEntry(entries[i])) + len(",")
 	}
 
-	order, dropped := shedOrder(entries), map[int]bool{}
+	order, dropped := omitOrder(entries), map[int]bool{}
 	for _, step := range steps {
 		for _, i := range order {
 			if excess <= 0 || dropped[i] {
@@ -121,34 +102,23 @@ func shed(group *kpt.ResourceGroup, status kpt.ResourceGroupStatus, excess int, 
 			status.SubgroupStatuses = append(status.SubgroupStatuses, *asSubgroupEntry(entry))
 		}
 	}
-	// Counted as a reader will: a member listed twice is not missing while one entry is left.
-	_, missing := Entries(&kpt.ResourceGroup{Spec: group.Spec, Status: status})
-	status.Conditions = withShedNote(status.Conditions, missing)
+	status.Conditions = slices.Clone(status.Conditions)
+	ready := kpt.FindCondition(status.Conditions, kpt.ConditionReady)
+	ready.Message += groupstatus.OmissionNote(&kpt.ResourceGroup{Spec: group.Spec, Status: status})
 	return status
 }
 
-// shedOrder puts the entries that say least first, and otherwise the last first.
-func shedOrder(entries []kpt.ResourceStatus) []int {
+// omitOrder puts the least informative entries first, and of equal ones the last.
+func omitOrder(entries []kpt.ResourceStatus) []int {
 	order, worth := make([]int, len(entries)), make([]int, len(entries))
 	for i, entry := range entries {
-		order[i], worth[i] = i, 2*Severity(ProblemOf(entry))
+		order[i], worth[i] = i, 2*groupstatus.Severity(groupstatus.ProblemOf(entry))
 		if len(entry.Conditions) > 0 {
 			worth[i]++
 		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(worth[a]-worth[b], b-a) })
 	return order
-}
-
-func withShedNote(conditions []kpt.Condition, dropped int) []kpt.Condition {
-	conditions = slices.Clone(conditions)
-	ready := kpt.FindCondition(conditions, kpt.ConditionReady)
-	if dropped > 0 {
-		ready.Message += fmt.Sprintf(noteEntriesOmitted, dropped)
-	} else {
-		ready.Message += noteMessagesOmitted
-	}
-	return conditions
 }
 
 func asSubgroupEntry(entry kpt.ResourceStatus) *kpt.SubgroupStatus {

@@ -1,4 +1,4 @@
-package aggregate
+package groupstatus
 
 import (
 	"fmt"
@@ -13,12 +13,21 @@ import (
 const MaxMessageBytes = 1024
 
 const (
-	maxReasonBytes = 128
-	maxNameBytes   = 400
+	maxReasonBytes    = 128
+	maxNameBytes      = 400
+	maxNamesInMessage = 10
+	// sourceHashLength is how much of a revision an entry keeps.
+	sourceHashLength = 7
 )
 
 // Message makes text fit to be a condition's message.
 func Message(text string) string { return plainText(text, MaxMessageBytes) }
+
+// Reason makes text fit to be a condition's reason.
+func Reason(text string) string { return plainText(text, maxReasonBytes) }
+
+// SourceHash returns the part of a revision that an entry keeps.
+func SourceHash(revision string) string { return cutAtRune(revision, sourceHashLength) }
 
 // plainText makes text from the cluster fit for a status: one line of valid
 // UTF-8 without control characters. Text past the limit is cut, and says so.
@@ -53,6 +62,15 @@ func DisplayName(id kpt.ObjectRef) string {
 		name = id.Namespace + "/" + name
 	}
 	return plainText(id.Kind+" "+name, maxNameBytes)
+}
+
+// joinNames names the first few items and counts the rest.
+func joinNames[T any](items []T, separator string, name func(T) string) string {
+	shown := make([]string, min(len(items), maxNamesInMessage))
+	for i := range shown {
+		shown[i] = plainText(name(items[i]), maxNameBytes)
+	}
+	return strings.Join(shown, separator) + andMore(len(items)-len(shown))
 }
 
 func andMore(count int) string {

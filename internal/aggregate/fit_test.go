@@ -1,25 +1,27 @@
 package aggregate
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// fitted checks what holds for every shed status, and returns the stored group.
+// fitted checks what holds for every status that is cut to fit, and returns the stored group.
 func fitted(t *testing.T, in Input) *kpt.ResourceGroup {
 	t.Helper()
 	group := stored(t, in.Group, Fit(in.Group, Compute(in).Status))
 	in.Group, in.Now = group, noon.Add(time.Hour)
 	if !Equal(group.Status, Fit(group, Compute(in).Status)) {
-		t.Error("a shed status is not a fixed point")
+		t.Error("a status that is cut to fit is not a fixed point")
 	}
 	return group
 }
 
-func TestMessagesAreShedFirstAndFailedOnesLast(t *testing.T) {
+func TestMessagesAreOmittedFirstAndFailedOnesLast(t *testing.T) {
 	in := inputOf(append(repeated(kpt.InProgress, 1200), kpt.Failed)...)
 	for i := range in.Members {
 		in.Members[i].Message = strings.Repeat("x", 1000)
@@ -30,42 +32,43 @@ func TestMessagesAreShedFirstAndFailedOnesLast(t *testing.T) {
 		t.Fatalf("%d bytes, %d entries", size, len(entries))
 	}
 	if entries[1199].Conditions[0].Message != "" || entries[1200].Conditions[0].Message == "" {
-		t.Errorf("shed the wrong message: %+v", entries[1199:])
+		t.Errorf("omitted the wrong message: %+v", entries[1199:])
 	}
-	if message := group.Status.Conditions[2].Message; !strings.HasSuffix(message, noteMessagesOmitted) {
+	if message := group.Status.Conditions[2].Message; !strings.HasSuffix(message, "; messages omitted to fit the size limit") {
 		t.Errorf("message = %q", message)
 	}
 }
 
-func TestEntriesAreShedCurrentFirst(t *testing.T) {
-	for last, want := range map[kpt.Status]State{kpt.Current: Ready, kpt.Failed: Stalled, kpt.NotFound: NotReady} {
+func TestEntriesAreOmittedCurrentFirst(t *testing.T) {
+	for last, want := range map[kpt.Status]groupstatus.State{kpt.Current: groupstatus.Ready, kpt.Failed: groupstatus.Failed, kpt.NotFound: groupstatus.NotReady} {
 		group := fitted(t, inputOf(append(repeated(kpt.Current, 9000), last)...))
-		entries, reading := group.Status.ResourceStatuses, Read(group)
+		entries, reading := group.Status.ResourceStatuses, groupstatus.Read(group)
 		if size := jsonSize(group); size > MaxObjectBytes || len(entries) >= 9001 {
 			t.Fatalf("%d bytes, %d entries", size, len(entries))
 		}
-		if _, total, _ := reading.Counts(); reading.State != want || total != 9001 || omittedEntries(reading.Message) != 9001-len(entries) {
+		note := fmt.Sprintf("; %d entries omitted to fit the size limit", 9001-len(entries))
+		if reading.State != want || reading.Summary.Total != 9001 || !strings.HasSuffix(reading.Message, note) {
 			t.Errorf("with a %s member: %+v", last, reading)
 		}
 		if entries[len(entries)-1].Status != last {
-			t.Errorf("the %s entry was shed", last)
+			t.Errorf("the %s entry was omitted", last)
 		}
 		// A syncer's write that drops more must not hide behind the note.
-		if group.Status.ResourceStatuses = entries[1:]; Read(group).State == Ready {
+		if group.Status.ResourceStatuses = entries[1:]; groupstatus.Read(group).State == groupstatus.Ready {
 			t.Error("still Ready with an entry that nobody accounts for")
 		}
 	}
 }
 
-func TestAShedGroupThatListsAMemberTwiceReadsAsReady(t *testing.T) {
+func TestACutGroupThatListsAMemberTwiceReadsAsReady(t *testing.T) {
 	in := inputOf(repeated(kpt.Current, 8000)...)
 	in.Group.Spec.Resources[7999], in.Members[7999] = in.Group.Spec.Resources[0], in.Members[0]
-	if reading := Read(fitted(t, in)); reading.State != Ready || omittedEntries(reading.Message) == 0 {
+	if reading := groupstatus.Read(fitted(t, in)); reading.State != groupstatus.Ready || !strings.HasSuffix(reading.Message, " entries omitted to fit the size limit") {
 		t.Errorf("reading = %+v", reading)
 	}
 }
 
-func TestASyncersEntriesAreNeverShed(t *testing.T) {
+func TestASyncersEntriesAreNeverOmitted(t *testing.T) {
 	in := inputOf(repeated(kpt.Current, 6000)...)
 	for i := range in.Members {
 		in.Members[i].Marks.SourceHash = "abc1234"
@@ -86,6 +89,6 @@ func TestASyncersEntriesAreNeverShed(t *testing.T) {
 func TestAnOrdinaryGroupIsLeftWhole(t *testing.T) {
 	in := inputOf(repeated(kpt.InProgress, 2000)...)
 	if whole := Compute(in).Status; !Equal(whole, Fit(in.Group, whole)) {
-		t.Error("something was shed")
+		t.Error("something was omitted")
 	}
 }

@@ -1,0 +1,64 @@
+// Package reasons defines the reasons that package health exports and documents.
+package reasons
+
+// Any kind.
+const (
+	LatestGenerationNotObserved = "LatestGenerationNotObserved"
+	NoStatus                    = "NoStatus"
+	Terminating                 = "Terminating"
+	Paused                      = "Paused"
+	Suspended                   = "Suspended"
+	InternalError               = "InternalError"
+)
+
+// Rules.
+const (
+	RuleInProgress = "RuleInProgress"
+	RuleFailed     = "RuleFailed"
+	RuleNotMet     = "RuleNotMet"
+	RuleError      = "RuleError"
+)
+
+// Workloads and pods.
+const (
+	RollingOut          = "RollingOut"
+	ScalingDown         = "ScalingDown"
+	PodsNotReady        = "PodsNotReady"
+	FailedCreate        = "FailedCreate"
+	JobNotComplete      = "JobNotComplete"
+	JobFailed           = "JobFailed"
+	LastRunFailed       = "LastRunFailed"
+	PodPending          = "PodPending"
+	PodFailed           = "PodFailed"
+	Unschedulable       = "Unschedulable"
+	ImagePullBackOff    = "ImagePullBackOff"
+	CrashLoopBackOff    = "CrashLoopBackOff"
+	ReadinessNotReached = "ReadinessNotReached"
+)
+
+// Kubernetes' other kinds.
+const (
+	NotBound         = "NotBound"
+	ClaimLost        = "ClaimLost"
+	Pending          = "Pending"
+	Released         = "Released"
+	VolumeFailed     = "VolumeFailed"
+	Installing       = "Installing"
+	NamesNotAccepted = "NamesNotAccepted"
+	NotEstablished   = "NotEstablished"
+	UnableToScale    = "UnableToScale"
+	ScalingInactive  = "ScalingInactive"
+)
+
+// Conventions.
+const (
+	NotReady               = "NotReady"
+	ReplicasNotReady       = "ReplicasNotReady"
+	ParentPending          = "ParentPending"
+	Running                = "Running"
+	Failed                 = "Failed"
+	Error                  = "Error"
+	NoConditions           = "NoConditions"
+	UnrecognizedPhase      = "UnrecognizedPhase"
+	UnrecognizedConditions = "UnrecognizedConditions"
+)
