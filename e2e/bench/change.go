@@ -8,7 +8,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"rollcall.dev/rollcall/e2e/controlplane"
+	"rollcall.dev/rollcall/e2e/framework/controlplane"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 

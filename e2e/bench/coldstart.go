@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 
-	"rollcall.dev/rollcall/e2e/proxy"
+	"rollcall.dev/rollcall/e2e/framework/proxy"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"rollcall.dev/rollcall/e2e/controlplane"
-	"rollcall.dev/rollcall/e2e/objects"
+	"rollcall.dev/rollcall/e2e/framework/controlplane"
+	"rollcall.dev/rollcall/e2e/framework/objects"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 

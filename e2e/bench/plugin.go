@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"rollcall.dev/rollcall/e2e/objects"
+	"rollcall.dev/rollcall/e2e/framework/objects"
 	"rollcall.dev/rollcall/e2e/tools"
 )
 

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"rollcall.dev/rollcall/e2e/objects"
-	"rollcall.dev/rollcall/e2e/proxy"
+	"rollcall.dev/rollcall/e2e/framework/objects"
+	"rollcall.dev/rollcall/e2e/framework/proxy"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 

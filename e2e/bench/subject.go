@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"rollcall.dev/rollcall/e2e/loopback"
-	"rollcall.dev/rollcall/e2e/process"
-	"rollcall.dev/rollcall/e2e/proxy"
+	"rollcall.dev/rollcall/e2e/framework/loopback"
+	"rollcall.dev/rollcall/e2e/framework/process"
+	"rollcall.dev/rollcall/e2e/framework/proxy"
 	"rollcall.dev/rollcall/e2e/tools"
 )
 

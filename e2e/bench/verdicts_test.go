@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"rollcall.dev/rollcall/e2e/objects"
+	"rollcall.dev/rollcall/e2e/framework/objects"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 

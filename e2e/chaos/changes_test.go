@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"rollcall.dev/rollcall/e2e/objects"
+	"rollcall.dev/rollcall/e2e/framework/objects"
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"rollcall.dev/rollcall/e2e/proxy"
+	"rollcall.dev/rollcall/e2e/framework/proxy"
 )
 
 // fault is one way in which the controller's surroundings break.

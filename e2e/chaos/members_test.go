@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"rollcall.dev/rollcall/e2e/objects"
+	"rollcall.dev/rollcall/e2e/framework/objects"
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"rollcall.dev/rollcall/e2e/loopback"
-	"rollcall.dev/rollcall/e2e/proxy"
-	"rollcall.dev/rollcall/e2e/simulator"
+	"rollcall.dev/rollcall/e2e/framework/loopback"
+	"rollcall.dev/rollcall/e2e/framework/proxy"
+	"rollcall.dev/rollcall/e2e/framework/simulator"
 )
 
 var churnTime = flag.Duration("churn", 5*time.Second, "how long the soak test churns")

@@ -9,11 +9,11 @@ import (
 
 	"k8s.io/client-go/dynamic"
 
-	"rollcall.dev/rollcall/e2e/controller"
-	"rollcall.dev/rollcall/e2e/controlplane"
-	"rollcall.dev/rollcall/e2e/objects"
-	"rollcall.dev/rollcall/e2e/process"
-	"rollcall.dev/rollcall/e2e/proxy"
+	"rollcall.dev/rollcall/e2e/framework/controller"
+	"rollcall.dev/rollcall/e2e/framework/controlplane"
+	"rollcall.dev/rollcall/e2e/framework/objects"
+	"rollcall.dev/rollcall/e2e/framework/process"
+	"rollcall.dev/rollcall/e2e/framework/proxy"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"rollcall.dev/rollcall/e2e/controller"
-	"rollcall.dev/rollcall/e2e/controlplane"
-	"rollcall.dev/rollcall/e2e/process"
-	"rollcall.dev/rollcall/e2e/simulator"
+	"rollcall.dev/rollcall/e2e/framework/controller"
+	"rollcall.dev/rollcall/e2e/framework/controlplane"
+	"rollcall.dev/rollcall/e2e/framework/process"
+	"rollcall.dev/rollcall/e2e/framework/simulator"
 	"rollcall.dev/rollcall/e2e/tools"
 )
 

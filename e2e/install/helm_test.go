@@ -1,0 +1,96 @@
+package install
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"rollcall.dev/rollcall/e2e/framework"
+	"rollcall.dev/rollcall/e2e/framework/controlplane"
+	"rollcall.dev/rollcall/e2e/framework/objects"
+	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+const (
+	helmInstallLine   = "helm install rollcall charts/rollcall --namespace rollcall-system --create-namespace --set image=$IMAGE"
+	helmUninstallLine = "helm uninstall rollcall --namespace rollcall-system"
+	restrictedLabel   = "pod-security.kubernetes.io/enforce=restricted"
+)
+
+func TestInstallWithHelm(t *testing.T) {
+	f := framework.NewWithCluster(t, controlplane.Options{NoCRDs: true})
+	installOperatorCRDs(f)
+	f.Create(objects.Namespace(installNamespace))
+	f.Kubectl("label", "namespace", installNamespace, restrictedLabel)
+	clone := filepath.Join(installWorkspace(t, map[string]string{"values.yaml": installExample(t, "replicas:")}), "rollcall")
+
+	followManual(f, clone, helmInstallLine, "--values=../values.yaml")
+	installedCRD(f, groupCRDName)
+	deployment := installedDeployment(f, installNamespace, "rollcall")
+	expectRestrictedAdmission(f, deployment)
+	runAsInstalled(f, deployment)
+	expectInventoryServed(f)
+	// The example trusts only flux-system, and mirrors Helm, so this very release too.
+	f.Create(f.Group("curious", deployment))
+	f.AwaitGroup("curious", framework.MemberSays("rollcall", "--trusted-namespaces"))
+	f.Eventually("the release's mirror", func() error {
+		return f.Client.Get(f.Ctx, f.GroupKey(installNamespace+"/release-rollcall"), &v1alpha1.ResourceGroup{})
+	})
+	stopWithNothingDenied(f)
+
+	followManual(f, clone, "kubectl apply --server-side --force-conflicts -f charts/rollcall/crds")
+	followManual(f, clone, "helm upgrade rollcall charts/rollcall --namespace rollcall-system --reset-then-reuse-values --set image=$IMAGE",
+		"--set=image="+installImage+"-next")
+	if upgraded := installedDeployment(f, installNamespace, "rollcall").Spec; *upgraded.Replicas != 2 ||
+		upgraded.Template.Spec.Containers[0].Image != installImage+"-next" {
+		t.Errorf("want the new image and the old values, got %+v", upgraded)
+	}
+	followManual(f, clone, helmUninstallLine)
+	expectUninstalled(f)
+
+	expectForeignCRDUntouched(f, func() {
+		followManual(f, clone, "kubectl apply -f charts/rollcall/crds/rollcall.dev_healthrules.yaml")
+		followManual(f, clone, helmInstallLine+" --skip-crds")
+	})
+	expectRestrictedAdmission(f, installedDeployment(f, installNamespace, "rollcall"))
+	followManual(f, clone, helmUninstallLine)
+	expectUninstalled(f)
+}
+
+func TestInstallWithHelmInOneNamespaceNeedsOnlyARole(t *testing.T) {
+	f := framework.New(t)
+	f.Kubectl("label", "namespace", f.Namespace, restrictedLabel)
+	f.Grant("tenant", f.Namespace, rbacv1.PolicyRule{APIGroups: []string{"*"}, Resources: []string{"*"}, Verbs: []string{"*"}})
+	tenant := f.Cluster.User("tenant")
+	f.AwaitPermission(tenant, authorizationv1.ResourceAttributes{Verb: "create", Resource: "secrets", Namespace: f.Namespace})
+	asTenant := func(args ...string) {
+		t.Helper()
+		if output, err := runHelm(t, append(args, "--namespace="+f.Namespace, "--kubeconfig="+f.Kubeconfig(tenant))...); err != nil {
+			t.Fatalf("helm %s: %v\n%s", args[0], err, output)
+		}
+	}
+
+	asTenant("install", "team", chartCopy(t), "--skip-crds", "--set=image="+installImage,
+		"--set=singleNamespace=true", "--set=mirrors={helm}", "--set-string=watchFilter="+framework.TestLabel+" in ("+f.Namespace+`\,other)`)
+	deployment := installedDeployment(f, f.Namespace, "team-rollcall")
+	expectRestrictedAdmission(f, deployment)
+	identity := runAsInstalled(f, deployment)
+	if f.May(identity, authorizationv1.ResourceAttributes{Verb: "list", Resource: "secrets", Namespace: metav1.NamespaceSystem}) {
+		t.Error("the controller may read another namespace")
+	}
+	expectInventoryServed(f)
+	f.Create(f.Group("curious", &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "far"}}))
+	f.AwaitGroup("curious", framework.MemberSays("far", "--namespace="+f.Namespace))
+	f.Must(f.Controller.Stop())
+
+	asTenant("uninstall", "team")
+	if left := f.Kubectl("get", "deployments,serviceaccounts,roles,rolebindings", "--output=name"); strings.Contains(left, "team-rollcall") {
+		t.Errorf("left behind:\n%s", left)
+	}
+	f.GetGroup("inventory")
+}

@@ -1,0 +1,10 @@
+// Package plugin tests kubectl rollcall.
+package plugin
+
+import (
+	"testing"
+
+	"rollcall.dev/rollcall/e2e/framework"
+)
+
+func TestMain(m *testing.M) { framework.Main(m) }
