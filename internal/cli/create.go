@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"rollcall.dev/rollcall/internal/cli/query"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/tree"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -132,7 +133,7 @@ func (a *app) save(ctx context.Context, group *kpt.ResourceGroup, dryRun bool) (
 	if err != nil {
 		return "", err
 	}
-	wanted := tree.NewGroup(group.DeepCopy())
+	wanted := groupstatus.NewGroup(group.DeepCopy())
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	err = retry.OnError(saveRetries, lostRace, func() (err error) {
 		group.Spec, result, err = saveOnce(ctx, cluster.client, wanted, dryRun)
@@ -141,16 +142,16 @@ func (a *app) save(ctx context.Context, group *kpt.ResourceGroup, dryRun bool) (
 	return result, err
 }
 
-func saveOnce(ctx context.Context, client *query.Client, wanted *tree.Group, dryRun bool) (kpt.ResourceGroupSpec, string, error) {
+func saveOnce(ctx context.Context, client *query.Client, wanted *groupstatus.Group, dryRun bool) (kpt.ResourceGroupSpec, string, error) {
 	existing, err := client.Get(ctx, wanted.Ref())
 	switch {
 	case err != nil:
 		return wanted.Spec, "", err
 	case existing == nil:
 		return wanted.Spec, "created", client.Save(ctx, wanted.ResourceGroup, dryRun)
-	case existing.Writer() != "":
+	case tree.Writer(existing) != "":
 		return wanted.Spec, "", fmt.Errorf("the group %s/%s is kept by %s, so it is left as it is: choose another name",
-			existing.Namespace, existing.Name, existing.Writer())
+			existing.Namespace, existing.Name, tree.Writer(existing))
 	case existing.DeletionTimestamp != nil:
 		return wanted.Spec, "", errors.New("a group of that name is being deleted: try again when it is gone")
 	case slices.Equal(existing.Spec.Resources, wanted.Spec.Resources) && existing.Revision() == wanted.Revision():

@@ -15,6 +15,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/cli/ownership"
 	"rollcall.dev/rollcall/internal/cli/query"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/tree"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -94,7 +95,7 @@ func newFinder(ctx context.Context, config *rest.Config) (ownership.Finder, erro
 }
 
 // readableGroups looks everywhere if it may, since a group can list objects of any namespace.
-func (a *app) readableGroups(ctx context.Context, c cluster) ([]*tree.Group, error) {
+func (a *app) readableGroups(ctx context.Context, c cluster) ([]*groupstatus.Group, error) {
 	view, err := c.client.Read(ctx, query.Selection{})
 	if apierrors.IsForbidden(err) {
 		if view, err = c.client.Read(ctx, query.Selection{Namespace: c.namespace}); err == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rollcall.dev/rollcall/internal/cli/query"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/tree"
 )
 
@@ -141,14 +142,14 @@ func (o *statusOptions) commonNamespace(clusters []cluster) string {
 	return clusters[0].namespace
 }
 
-// nodes stands one node in for each cluster that cannot be read.
-func (o *statusOptions) nodes(clusters []cluster, views []query.View) []*tree.Node {
-	var nodes []*tree.Node
+// nodes returns the groups' trees, and one node for each cluster that cannot be read.
+func (o *statusOptions) nodes(clusters []cluster, views []query.View) []*groupstatus.Node {
+	var nodes []*groupstatus.Node
 	for i, view := range views {
-		found := []*tree.Node{{State: tree.Unreachable, Reason: string(tree.Unreachable)}}
+		found := []*groupstatus.Node{{State: groupstatus.Unreachable, Reason: string(groupstatus.Unreachable)}}
 		switch {
 		case errors.Is(view.Trouble, query.ErrNotServed):
-			found[0].Overrule(tree.Unknown, "NotServed", view.Trouble.Error())
+			found[0].Overrule(groupstatus.Unknown, "NotServed", view.Trouble.Error())
 		case view.Trouble != nil:
 			found[0].Message = withoutURL(view.Trouble).Error()
 		default:
@@ -159,22 +160,22 @@ func (o *statusOptions) nodes(clusters []cluster, views []query.View) []*tree.No
 		}
 		nodes = append(nodes, found...)
 	}
-	tree.SortWorstFirst(nodes)
+	groupstatus.SortWorstFirst(nodes)
 	if !o.asTrees() {
 		for i, node := range nodes {
-			nodes[i] = node.Summary()
+			nodes[i] = node.WithoutContents()
 		}
 	}
 	return nodes
 }
 
-func withoutMissing(nodes []*tree.Node) ([]*tree.Node, error) {
+func withoutMissing(nodes []*groupstatus.Node) ([]*groupstatus.Node, error) {
 	var missing []string
-	nodes = slices.DeleteFunc(nodes, func(node *tree.Node) bool {
-		if node.State == tree.NotFound {
+	nodes = slices.DeleteFunc(nodes, func(node *groupstatus.Node) bool {
+		if node.State == groupstatus.NotFound {
 			missing = append(missing, fmt.Sprintf("group %q not found in namespace %q", node.Name, node.Namespace))
 		}
-		return node.State == tree.NotFound
+		return node.State == groupstatus.NotFound
 	})
 	if len(missing) == 0 {
 		return nodes, nil
@@ -182,7 +183,7 @@ func withoutMissing(nodes []*tree.Node) ([]*tree.Node, error) {
 	return nodes, errors.New(strings.Join(missing, "; "))
 }
 
-func (o *statusOptions) render(style tree.Style, nodes []*tree.Node) (string, error) {
+func (o *statusOptions) render(style tree.Style, nodes []*groupstatus.Node) (string, error) {
 	style.Wide, style.All = o.format == formatWide, o.all
 	switch {
 	case o.format.structured():

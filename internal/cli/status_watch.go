@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"rollcall.dev/rollcall/internal/cli/query"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/tree"
 )
 
@@ -23,7 +24,7 @@ type statusWatch struct {
 	out      *console
 	clusters []cluster
 	views    []query.View
-	nodes    []*tree.Node
+	nodes    []*groupstatus.Node
 
 	started  bool
 	changes  tree.ChangeLog

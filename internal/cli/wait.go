@@ -86,8 +86,8 @@ type waiter struct {
 	display   *waitDisplay
 	started   time.Time
 
-	view    query.View
-	verdict gate.Verdict
+	view     query.View
+	decision gate.Decision
 	// answered is set once the cluster has given a whole answer.
 	answered    bool
 	nextConfirm time.Time
@@ -102,7 +102,7 @@ func (a *app) wait(ctx context.Context, options waitOptions) error {
 	w := &waiter{
 		waitOptions: options, client: cluster.client, selection: options.in(cluster, true),
 		gate: gate.New(options.revision, options.stableFor), started: time.Now(),
-		view: query.View{Loading: true}, verdict: gate.Verdict{Outcome: gate.Waiting},
+		view: query.View{Loading: true}, decision: gate.Decision{Outcome: gate.Waiting},
 	}
 	w.display = &waitDisplay{out: a.stdout, started: w.started, nothingFound: options.nothingFound(cluster.namespace)}
 	defer a.stdout.print("")
@@ -118,14 +118,14 @@ func (w *waiter) run(ctx context.Context) error {
 	for {
 		select {
 		case w.view = <-views:
-			w.verdict = w.gate.Observe(w.view, time.Now())
+			w.decision = w.gate.Observe(w.view, time.Now())
 			w.answered = w.answered || (!w.view.Loading && (w.view.Trouble == nil || errors.Is(w.view.Trouble, query.ErrNotServed)))
 			if w.view.Fatal {
 				return w.view.Trouble
 			}
-			w.display.changed(w.view, w.verdict)
+			w.display.changed(w.view, w.decision)
 		case <-ticks.C:
-			w.display.redraw(w.view, w.verdict)
+			w.display.redraw(w.view, w.decision)
 		}
 		if final, ok := w.decided(ctx); ok {
 			return w.display.conclude(final)
@@ -136,36 +136,36 @@ func (w *waiter) run(ctx context.Context) error {
 	}
 }
 
-func (w *waiter) decided(ctx context.Context) (gate.Verdict, bool) {
+func (w *waiter) decided(ctx context.Context) (gate.Decision, bool) {
 	switch {
-	case !w.verdict.Final(time.Now()), w.verdict.Outcome == gate.Failed && w.keepWaiting:
-		return w.verdict, false
-	case w.verdict.Outcome == gate.Superseded, w.view.Ordered && w.verdict.Hold == 0:
-		return w.verdict, true
+	case !w.decision.Final(time.Now()), w.decision.Outcome == gate.Failed && w.keepWaiting:
+		return w.decision, false
+	case w.decision.Outcome == gate.Superseded, w.view.Ordered && w.decision.Hold == 0:
+		return w.decision, true
 	case time.Now().Before(w.nextConfirm):
-		return w.verdict, false
+		return w.decision, false
 	}
 	defer func() { w.nextConfirm = time.Now().Add(confirmRetry) }()
 	return w.confirm(ctx)
 }
 
 // confirm reads the groups afresh. One of several watches can lag behind the
-// others, and a watch that has died without a word looks like stability.
-func (w *waiter) confirm(ctx context.Context) (gate.Verdict, bool) {
+// others, and a watch that has silently died looks like a stable group.
+func (w *waiter) confirm(ctx context.Context) (gate.Decision, bool) {
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
 	fresh, err := w.client.Read(ctx, w.selection)
 	if err != nil {
-		// The gate hears of the gap, so the hold starts again once a read succeeds.
+		// Tell the gate of the gap, so that the hold starts again.
 		broken := w.view
 		broken.Trouble = err
 		w.display.changed(broken, w.gate.Observe(broken, time.Now()))
-		w.verdict = w.gate.Observe(w.view, time.Now())
-		return w.verdict, false
+		w.decision = w.gate.Observe(w.view, time.Now())
+		return w.decision, false
 	}
-	verdict := w.gate.Judge(fresh)
-	mustHaveLasted := verdict.Outcome == gate.Ready && verdict.Hold > 0
-	return verdict, verdict.Outcome == w.verdict.Outcome && verdict.Hold <= w.verdict.Hold && (!mustHaveLasted || fresh.SameVersions(w.view))
+	decision := w.gate.Judge(fresh)
+	mustHaveLasted := decision.Outcome == gate.Ready && decision.Hold > 0
+	return decision, decision.Outcome == w.decision.Outcome && decision.Hold <= w.decision.Hold && (!mustHaveLasted || fresh.SameVersions(w.view))
 }
 
 // expired lets even the shortest time-out wait for the cluster's first answer.
@@ -181,9 +181,9 @@ func (w *waiter) giveUp() error {
 	switch {
 	case !w.answered:
 		return fmt.Errorf("cannot reach the cluster: %w", cmp.Or(withoutURL(w.view.Trouble), errors.New("no answer")))
-	case w.verdict.Outcome == gate.Failed && w.verdict.Final(time.Now()):
-		return w.display.conclude(w.verdict)
+	case w.decision.Outcome == gate.Failed && w.decision.Final(time.Now()):
+		return w.display.conclude(w.decision)
 	default:
-		return w.display.timedOut(w.view, w.verdict, w.timeout)
+		return w.display.timedOut(w.view, w.decision, w.timeout)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/cli/gate"
 	"rollcall.dev/rollcall/internal/cli/query"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/tree"
 )
 
@@ -29,22 +30,22 @@ type waitDisplay struct {
 	lastNote string
 }
 
-func (d *waitDisplay) changed(view query.View, verdict gate.Verdict) {
+func (d *waitDisplay) changed(view query.View, decision gate.Decision) {
 	if d.out.interactive() || (view.Loading && view.Trouble == nil) {
 		return
 	}
 	if view.Trouble == nil {
-		d.out.log(d.changes.Lines(verdict.Nodes)...)
+		d.out.log(d.changes.Lines(decision.Nodes)...)
 	}
-	note := d.note(view, verdict)
+	note := d.note(view, decision)
 	if note != d.lastNote && note != "" {
 		d.out.log(tree.Plain(note))
 	}
 	d.lastNote = note
 }
 
-// note says what is in the way that no group does.
-func (d *waitDisplay) note(view query.View, verdict gate.Verdict) string {
+// note explains a wait that no group explains.
+func (d *waitDisplay) note(view query.View, decision gate.Decision) string {
 	switch {
 	case errors.Is(view.Trouble, query.ErrNotServed):
 		return view.Trouble.Error()
@@ -52,10 +53,10 @@ func (d *waitDisplay) note(view query.View, verdict gate.Verdict) string {
 		return "cannot read the groups: " + withoutURL(view.Trouble).Error()
 	case view.Loading:
 		return "reading the groups"
-	case len(verdict.Nodes) == 0:
+	case len(decision.Nodes) == 0:
 		return d.nothingFound
-	case verdict.Outcome == gate.Ready && verdict.Hold > 0:
-		return fmt.Sprintf("ready since %s, which must last %s", verdict.Since.Format(time.TimeOnly), verdict.Hold)
+	case decision.Outcome == gate.Ready && decision.Hold > 0:
+		return fmt.Sprintf("ready since %s, which must last %s", decision.Since.Format(time.TimeOnly), decision.Hold)
 	default:
 		return ""
 	}
@@ -69,15 +70,15 @@ func withoutURL(err error) error {
 	return err
 }
 
-func (d *waitDisplay) redraw(view query.View, verdict gate.Verdict) {
+func (d *waitDisplay) redraw(view query.View, decision gate.Decision) {
 	if !d.out.interactive() {
 		return
 	}
 	style := d.out.style()
 	style.MaxProblems = problemsWhileWaiting
-	frame := style.Progress(verdict.Nodes, strings.TrimSpace(d.elapsed()+"  "+d.note(view, verdict)))
+	frame := style.Progress(decision.Nodes, strings.TrimSpace(d.elapsed()+"  "+d.note(view, decision)))
 	if view.Trouble == nil && !view.Loading {
-		frame += style.Trees(notReady(verdict.Nodes))
+		frame += style.Trees(notReady(decision.Nodes))
 	}
 	d.out.redraw(frame)
 }
@@ -86,44 +87,44 @@ func (d *waitDisplay) elapsed() string {
 	return time.Since(d.started).Truncate(time.Second).String()
 }
 
-func notReady(nodes []*tree.Node) []*tree.Node {
-	return slices.DeleteFunc(slices.Clone(nodes), func(node *tree.Node) bool { return node.State == tree.Ready })
+func notReady(nodes []*groupstatus.Node) []*groupstatus.Node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(node *groupstatus.Node) bool { return node.State == groupstatus.Ready })
 }
 
-// conclude prints a final verdict, and returns the exit that it calls for.
-func (d *waitDisplay) conclude(verdict gate.Verdict) error {
-	if verdict.Outcome == gate.Ready {
-		d.out.print(d.out.style().Headlines(verdict.Nodes))
+// conclude prints a final decision, and returns the exit that it calls for.
+func (d *waitDisplay) conclude(decision gate.Decision) error {
+	if decision.Outcome == gate.Ready {
+		d.out.print(d.out.style().Headlines(decision.Nodes))
 		return nil
 	}
-	d.report(verdict)
-	if verdict.Outcome == gate.Superseded {
-		return &exit{code: exitSuperseded, message: "superseded: " + summarize(verdict.Decisive)}
+	d.report(decision)
+	if decision.Outcome == gate.Superseded {
+		return &exit{code: exitSuperseded, message: "superseded: " + summarize(decision.Decisive)}
 	}
-	return &exit{code: exitFailed, message: "failed: " + summarize(verdict.Decisive)}
+	return &exit{code: exitFailed, message: "failed: " + summarize(decision.Decisive)}
 }
 
-func (d *waitDisplay) timedOut(view query.View, verdict gate.Verdict, timeout time.Duration) error {
-	cause := d.note(view, verdict)
+func (d *waitDisplay) timedOut(view query.View, decision gate.Decision, timeout time.Duration) error {
+	cause := d.note(view, decision)
 	if view.Trouble == nil && !view.Loading {
-		d.report(verdict)
+		d.report(decision)
 	}
 	if cause == "" {
-		cause = summarize(verdict.Decisive)
+		cause = summarize(decision.Decisive)
 	}
 	return &exit{code: exitTimedOut, message: fmt.Sprintf("timed out after %s: %s", timeout, cause)}
 }
 
-func (d *waitDisplay) report(verdict gate.Verdict) {
+func (d *waitDisplay) report(decision gate.Decision) {
 	style := d.out.style()
 	style.MaxProblems = problemsInReport
-	d.out.print(style.Trees(notReady(verdict.Nodes)))
+	d.out.print(style.Trees(notReady(decision.Nodes)))
 }
 
-func summarize(nodes []*tree.Node) string {
+func summarize(nodes []*groupstatus.Node) string {
 	var parts []string
 	for _, node := range nodes[:min(len(nodes), groupsInSummary)] {
-		parts = append(parts, node.Title()+" ("+node.Message+")")
+		parts = append(parts, tree.Title(node)+" ("+node.Message+")")
 	}
 	if rest := len(nodes) - len(parts); rest > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", rest))

@@ -53,8 +53,8 @@ type Reading struct {
 	// Source is the verdict on a mirrored group's source, or nil.
 	Source *Source
 
-	// ByContents is true if the state comes from the members and subgroups.
-	ByContents bool
+	// byContents is true if the state comes from the members and subgroups.
+	byContents bool
 }
 
 // Read says how a group reads, whoever wrote its status. The first that applies decides:
@@ -90,7 +90,7 @@ func Read(group *kpt.ResourceGroup) Reading {
 	case applyFailed:
 		reading.State, reading.Reason = Failed, ReasonApplyFailed
 	default:
-		reading.ByContents = true
+		reading.byContents = true
 	}
 	return reading
 }

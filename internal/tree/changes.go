@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -20,19 +21,19 @@ type ChangeLog struct {
 
 type loggedGroup struct {
 	line  string
-	group *Group
+	group *groupstatus.Group
 	// problems holds the last line of each member that was not as wanted.
 	problems map[kpt.ObjectRef]string
 }
 
 // Lines returns what differs from the last call, as text that is safe to print.
 // Members that were healthy all along get no line.
-func (l *ChangeLog) Lines(nodes []*Node) []string {
+func (l *ChangeLog) Lines(nodes []*groupstatus.Node) []string {
 	var lines []string
 	before := l.groups
 	l.groups = make(map[string]*loggedGroup, len(before))
-	visit := func(context string, node *Node) {
-		title := Plain(join(": ", context, node.path()))
+	visit := func(context string, node *groupstatus.Node) {
+		title := Plain(join(": ", context, node.Path()))
 		if l.groups[title] != nil {
 			return
 		}
@@ -48,7 +49,7 @@ func (l *ChangeLog) Lines(nodes []*Node) []string {
 		visit(root.Context, root)
 	}
 	for _, root := range nodes {
-		root.Walk(func(node *Node) {
+		root.Walk(func(node *groupstatus.Node) {
 			if !node.Repeated {
 				visit(root.Context, node)
 			}
@@ -60,7 +61,7 @@ func (l *ChangeLog) Lines(nodes []*Node) []string {
 	return lines
 }
 
-func (g *loggedGroup) update(node *Node) []string {
+func (g *loggedGroup) update(node *groupstatus.Node) []string {
 	var lines []string
 	line := join(": ", string(node.State), Plain(node.Message))
 	if node.Revision != "" {
@@ -75,7 +76,7 @@ func (g *loggedGroup) update(node *Node) []string {
 	g.group = node.Group
 	members := node.Members
 	if node.Source != nil {
-		members = append([]Member{*node.Source}, members...)
+		members = append([]groupstatus.Member{*node.Source}, members...)
 	}
 	changes := g.updateMembers(members)
 	if len(changes) > maxMemberChanges {
@@ -84,21 +85,21 @@ func (g *loggedGroup) update(node *Node) []string {
 	return append(lines, changes...)
 }
 
-func (g *loggedGroup) updateMembers(members []Member) (lines []string) {
+func (g *loggedGroup) updateMembers(members []groupstatus.Member) (lines []string) {
 	before := g.problems
 	g.problems = make(map[kpt.ObjectRef]string, len(before))
 	for _, member := range members {
 		last, wasProblem := before[member.ObjectRef]
 		switch {
-		case member.unreported && wasProblem:
+		case member.Unreported && wasProblem:
 			g.problems[member.ObjectRef] = last
-		case member.unreported, member.problem == "" && !wasProblem:
+		case member.Unreported, member.Problem == "" && !wasProblem:
 		default:
-			line := join(": ", ObjectName(member.ObjectRef), Plain(string(member.Status)), member.cause(), Plain(member.Message))
+			line := join(": ", ObjectName(member.ObjectRef), Plain(string(member.Status)), cause(member), Plain(member.Message))
 			if line != last {
 				lines = append(lines, line)
 			}
-			if member.problem != "" {
+			if member.Problem != "" {
 				g.problems[member.ObjectRef] = line
 			}
 		}

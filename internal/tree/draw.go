@@ -3,10 +3,12 @@ package tree
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -23,7 +25,7 @@ type branch struct {
 }
 
 // Trees draws each node with its problems first.
-func (s Style) Trees(nodes []*Node) string {
+func (s Style) Trees(nodes []*groupstatus.Node) string {
 	var out strings.Builder
 	for i, node := range nodes {
 		if i > 0 {
@@ -35,10 +37,10 @@ func (s Style) Trees(nodes []*Node) string {
 }
 
 // Headlines draws only the first line of each node's tree.
-func (s Style) Headlines(nodes []*Node) string {
+func (s Style) Headlines(nodes []*groupstatus.Node) string {
 	var out strings.Builder
 	for _, node := range nodes {
-		s.draw(&out, s.groupBranch(node.Summary(), "", false), "", "")
+		s.draw(&out, s.groupBranch(node.WithoutContents(), "", false), "", "")
 	}
 	return out.String()
 }
@@ -67,10 +69,10 @@ func (s Style) draw(out *strings.Builder, b branch, lead, indent string) {
 	}
 }
 
-func (s Style) groupBranch(node *Node, kind string, isRoot bool) branch {
-	facts := []string{s.lasting(string(node.State), s.age(node.Since))}
-	if node.counted {
-		facts = append(facts, node.counts()+" current")
+func (s Style) groupBranch(node *groupstatus.Node, kind string, isRoot bool) branch {
+	facts := []string{s.statusWithAge(string(node.State), s.age(node.Since))}
+	if node.Counted {
+		facts = append(facts, counts(node)+" current")
 	}
 	if node.Revision != "" {
 		facts = append(facts, "revision "+s.revision(node.Revision))
@@ -78,25 +80,27 @@ func (s Style) groupBranch(node *Node, kind string, isRoot bool) branch {
 	if node.Repeated {
 		facts = append(facts, "shown elsewhere")
 	}
-	b := branch{status: string(node.State), headline: kind + s.paint(bold, node.Title()) + "  " + join(", ", facts...)}
-	if node.State != Ready || isRoot || s.All {
+	b := branch{status: string(node.State), headline: kind + s.paint(bold, Title(node)) + "  " + join(", ", facts...)}
+	if node.State != groupstatus.Ready || isRoot || s.All {
 		b.children = s.contents(node)
 	}
-	// The children say all that the status's own message does, if they hold a problem.
-	if node.overruled || !node.counted || (node.State != Ready && !node.namesAProblem()) {
+	// The group's message would only repeat a problem that is drawn below it.
+	if node.Overruled || !node.Counted || (node.State != groupstatus.Ready && !showsAProblem(node)) {
 		b.detail = Plain(node.Message)
 	}
 	return b
 }
 
-func (n *Node) namesAProblem() bool {
-	return n.Repeated || n.urgency() > 1 || (n.Source != nil && n.Source.problem != "") ||
-		(len(n.Subgroups) > 0 && n.Subgroups[0].State != Ready)
+// showsAProblem reports whether a node's contents, once drawn, say what is wrong with it.
+func showsAProblem(n *groupstatus.Node) bool {
+	reported := func(m groupstatus.Member) bool { return m.Problem != "" && !m.Unreported }
+	return n.Repeated || slices.ContainsFunc(n.Members, reported) || (n.Source != nil && n.Source.Problem != "") ||
+		(len(n.Subgroups) > 0 && n.Subgroups[0].State != groupstatus.Ready)
 }
 
-func (s Style) contents(node *Node) []branch {
+func (s Style) contents(node *groupstatus.Node) []branch {
 	var branches []branch
-	if node.Source != nil && (node.Source.problem != "" || s.All) {
+	if node.Source != nil && (node.Source.Problem != "" || s.All) {
 		source := s.memberBranch(*node.Source)
 		source.headline = "source " + source.headline
 		branches = append(branches, source)
@@ -109,18 +113,18 @@ func (s Style) contents(node *Node) []branch {
 	return branches
 }
 
-func (s Style) memberBranches(node *Node) (problems, rest []branch) {
+func (s Style) memberBranches(node *groupstatus.Node) (problems, rest []branch) {
 	var unlisted, unreported, healthy, noted int
 	for _, member := range node.Members {
 		switch {
-		case s.All && member.problem == "":
+		case s.All && member.Problem == "":
 			rest = append(rest, s.memberBranch(member))
-		case member.problem == "":
+		case member.Problem == "":
 			healthy++
 			if member.Reason != "" {
 				noted++
 			}
-		case member.unreported && !s.All:
+		case member.Unreported && !s.All:
 			unreported++
 		case s.MaxProblems > 0 && len(problems) >= s.MaxProblems:
 			unlisted++
@@ -134,15 +138,15 @@ func (s Style) memberBranches(node *Node) (problems, rest []branch) {
 	} else {
 		rest = s.fold(rest, kpt.Current, healthy, "current")
 	}
-	if node.counted {
+	if node.Counted {
 		rest = s.fold(rest, kpt.Unknown, unreported, "without an entry in the group's status")
 	}
 	return problems, rest
 }
 
-func (s Style) subgroupBranches(node *Node) (unready, ready []branch) {
+func (s Style) subgroupBranches(node *groupstatus.Node) (unready, ready []branch) {
 	for _, subgroup := range node.Subgroups {
-		if b := s.groupBranch(subgroup, "group ", false); subgroup.State == Ready {
+		if b := s.groupBranch(subgroup, "group ", false); subgroup.State == groupstatus.Ready {
 			ready = append(ready, b)
 		} else {
 			unready = append(unready, b)
@@ -161,28 +165,28 @@ func (s Style) fold(branches []branch, status kpt.Status, count int, what string
 	return append(branches, branch{status: string(status), headline: fmt.Sprintf("%d %s", count, what)})
 }
 
-func (s Style) memberBranch(member Member) branch {
+func (s Style) memberBranch(member groupstatus.Member) branch {
 	id, extra := member.ObjectRef, ""
 	if s.Wide {
 		id.Kind = join(".", id.Kind, id.Group)
 		extra = Plain(join(", ", join(" ", string(member.Strategy), string(member.Actuation)), member.SourceHash))
 	}
-	state := join(": ", s.lasting(string(member.Status), s.age(member.Since)), member.cause())
+	state := join(": ", s.statusWithAge(string(member.Status), s.age(member.Since)), cause(member))
 	b := branch{
-		status:   string(cmp.Or(member.problem, kpt.Current)),
+		status:   string(cmp.Or(member.Problem, kpt.Current)),
 		headline: join("  ", s.paint(bold, ObjectName(id)), state, s.paint(faint, extra)),
 		detail:   Plain(member.Message),
 	}
-	if member.Actuation == kpt.ActuationFailed && member.problem != "" {
+	if member.Actuation == kpt.ActuationFailed && member.Problem != "" {
 		b.status = string(kpt.Failed)
 	}
 	return b
 }
 
 // cause is the reason, unless that only repeats the status.
-func (m Member) cause() string {
+func cause(m groupstatus.Member) string {
 	switch {
-	case m.Strategy == kpt.StrategyDelete && m.problem == "":
+	case m.Strategy == kpt.StrategyDelete && m.Problem == "":
 		return "pruned"
 	case m.Reason == string(m.Status):
 		return ""
@@ -191,20 +195,20 @@ func (m Member) cause() string {
 	}
 }
 
-// lasting words an age as what it is: a condition's time does not move when one
-// problem turns into another, so it dates the trouble, not the present status.
-func (s Style) lasting(status, age string) string {
+// statusWithAge says "not ready for" of a problem's age: a condition's time does
+// not move when one problem turns into another.
+func (s Style) statusWithAge(status, age string) string {
 	separator := ", not ready for "
-	switch status = cmp.Or(status, string(Unknown)); status {
-	case string(Ready), string(NotReady), string(Unknown), string(kpt.Current):
+	switch status = cmp.Or(status, string(groupstatus.Unknown)); status {
+	case string(groupstatus.Ready), string(groupstatus.NotReady), string(groupstatus.Unknown), string(kpt.Current):
 		separator = " for "
 	}
 	return join(separator, s.status(status), age)
 }
 
-func (n *Node) counts() string {
+func counts(n *groupstatus.Node) string {
 	switch {
-	case n.counted:
+	case n.Counted:
 		return fmt.Sprintf("%d/%d", n.Current, n.Total)
 	case n.Group != nil:
 		return fmt.Sprintf("?/%d", n.Total)

@@ -7,10 +7,12 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	"rollcall.dev/rollcall/pkg/health"
 )
 
-func shop(t *testing.T) Index {
+func shop(t *testing.T) groupstatus.Index {
 	return indexOf(group(t, "shop", `
 conditions:
 - {type: Stalled, status: "True", reason: ComponentFailed}
@@ -37,7 +39,7 @@ func wantText(t *testing.T, got, want string) {
 }
 
 func TestTreePutsProblemsFirstAndFoldsTheRest(t *testing.T) {
-	wantText(t, Style{Now: now, Width: 70}.Trees([]*Node{shop(t).Tree(ref("shop"))}), `
+	wantText(t, Style{Now: now, Width: 70}.Trees([]*groupstatus.Node{shop(t).Tree(ref("shop"))}), `
 ✗ ns/shop  Failed, not ready for 5m, 1/4 current, revision
 │ main@sha1:abababa
 ├─ ✗ Deployment ns/web  Failed, not ready for 3m: ImagePullBackOff
@@ -52,8 +54,8 @@ func TestTreePutsProblemsFirstAndFoldsTheRest(t *testing.T) {
 
 func TestTableMovesMessagesBelowWhereThereIsNoRoom(t *testing.T) {
 	index := shop(t)
-	nodes := []*Node{index.Tree(ref("db")), index.Tree(ref("shop"))}
-	SortWorstFirst(nodes)
+	nodes := []*groupstatus.Node{index.Tree(ref("db")), index.Tree(ref("shop"))}
+	groupstatus.SortWorstFirst(nodes)
 	wantText(t, Style{Now: now}.Groups(nodes, false), `
 NAME   STATUS    CURRENT   SINCE   REVISION            MESSAGE
 shop   Failed    1/4       5m      main@sha1:abababa   Deployment ns/web: ImagePullBackOff (+2 more)
@@ -69,7 +71,7 @@ db     Unknown   ?/1       -       -
 }
 
 func TestColorChangesNoLayout(t *testing.T) {
-	nodes := []*Node{shop(t).Tree(ref("shop"))}
+	nodes := []*groupstatus.Node{shop(t).Tree(ref("shop"))}
 	for width := 40; width < 120; width += 7 {
 		draw := func(color bool) string {
 			style := Style{Now: now, Width: width, Color: color, All: true}
@@ -81,13 +83,13 @@ func TestColorChangesNoLayout(t *testing.T) {
 	}
 }
 
-func TestShedEntriesAreCountedAndNotListed(t *testing.T) {
+func TestOmittedEntriesAreCountedAndNotListed(t *testing.T) {
 	large := group(t, "large", `
 conditions: [{type: Ready, status: "True", reason: AllCurrent, message: "3/3 current; 2 entries omitted to fit the size limit"}]
 `+healthy, func(object *kpt.ResourceGroup) {
 		object.Spec.Resources = append(object.Spec.Resources, kpt.ObjectRef{Kind: "Pod", Name: "b"}, kpt.ObjectRef{Kind: "Pod", Name: "c"})
 	})
-	wantText(t, Style{}.Trees([]*Node{indexOf(large).Tree(ref("large"))}), `
+	wantText(t, Style{}.Trees([]*groupstatus.Node{indexOf(large).Tree(ref("large"))}), `
 ✓ ns/large  Ready, 3/3 current
 ├─ ✓ 1 current
 └─ ? 2 without an entry in the group's status
@@ -102,7 +104,7 @@ resourceStatuses:
 subgroupStatuses: [{name: X, status: X}]`, "X", evil), func(object *kpt.ResourceGroup) {
 		object.Spec.Descriptor = &kpt.Descriptor{Revision: "\x1b[2J"}
 	}))
-	nodes, style := []*Node{index.Tree(ref("g"))}, Style{Wide: true, All: true}
+	nodes, style := []*groupstatus.Node{index.Tree(ref("g"))}, Style{Wide: true, All: true}
 	text := style.Trees(nodes) + style.Groups(nodes, true) + strings.Join(new(ChangeLog).Lines(nodes), "\n")
 	if strings.ContainsAny(text, "\x1b\a\u009b\r\u202e") || !strings.Contains(text, `a\x1b]0;b\a\u009b2J \u202ec`) {
 		t.Errorf("got %q", text)
@@ -111,9 +113,9 @@ subgroupStatuses: [{name: X, status: X}]`, "X", evil), func(object *kpt.Resource
 
 func TestChangeLogHasALinePerChange(t *testing.T) {
 	var log ChangeLog
-	step := func(want string, groups ...*Group) {
+	step := func(want string, groups ...*groupstatus.Group) {
 		t.Helper()
-		var nodes []*Node
+		var nodes []*groupstatus.Node
 		for _, group := range groups {
 			nodes = append(nodes, indexOf(group).Tree(group.Ref()))
 		}
@@ -125,4 +127,24 @@ func TestChangeLogHasALinePerChange(t *testing.T) {
 	step("ns/g: Unknown: the status is about generation 1, not 2", group(t, "g", broken, respecified))
 	step("ns/g: Ready: 1/1 current\nns/g: Pod a: Current", group(t, "g", healthy))
 	step("ns/g: no longer listed")
+}
+
+func TestAMemberWhoseControllerHasNotReportedIsShown(t *testing.T) {
+	waiting := group(t, "g", `
+resourceStatuses:
+- kind: Database
+  name: orders
+  status: InProgress
+  conditions: [{type: Healthy, status: "False", reason: `+health.ReasonNoStatus+`, message: no controller has reported on it yet}]`,
+		func(object *kpt.ResourceGroup) {
+			object.Spec.Resources = append(object.Spec.Resources, kpt.ObjectRef{Kind: "Pod", Name: "unlisted"})
+		})
+	nodes := []*groupstatus.Node{indexOf(waiting).Tree(ref("g"))}
+	wantText(t, Style{}.Trees(nodes), `
+• ns/g  NotReady, 0/2 current
+├─ • Database orders  InProgress: NoStatus
+│    no controller has reported on it yet
+└─ ? 1 without an entry in the group's status
+`)
+	wantText(t, strings.Join(new(ChangeLog).Lines(nodes)[1:], "\n"), "ns/g: Database orders: InProgress: NoStatus: no controller has reported on it yet")
 }

@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -13,7 +14,7 @@ var now = time.Date(2030, 1, 1, 12, 5, 0, 0, time.UTC)
 
 // group makes a group in namespace "ns" from its status. The spec lists what
 // the entries do, and the status is about the present generation.
-func group(t *testing.T, name, status string, edits ...func(*kpt.ResourceGroup)) *Group {
+func group(t *testing.T, name, status string, edits ...func(*kpt.ResourceGroup)) *groupstatus.Group {
 	t.Helper()
 	object := &kpt.ResourceGroup{}
 	if err := yaml.UnmarshalStrict([]byte(status), &object.Status); err != nil {
@@ -29,23 +30,17 @@ func group(t *testing.T, name, status string, edits ...func(*kpt.ResourceGroup))
 	for _, edit := range edits {
 		edit(object)
 	}
-	return NewGroup(object)
+	return groupstatus.NewGroup(object)
 }
 
 func respecified(object *kpt.ResourceGroup) { object.Generation++ }
 
-func sourceIs(status kpt.Status) func(*kpt.ResourceGroup) {
-	return func(object *kpt.ResourceGroup) {
-		object.Annotations = map[string]string{kpt.AnnotationSourceStatus: `{"kind":"Kustomization","name":"k","status":"` + string(status) + `"}`}
-	}
-}
-
 func ref(name string) kpt.GroupRef { return kpt.GroupRef{Namespace: "ns", Name: name} }
 
-func indexOf(groups ...*Group) Index {
-	index := Index{}
+func indexOf(groups ...*groupstatus.Group) groupstatus.Index {
+	index := groupstatus.Index{}
 	for _, group := range groups {
-		index[group.Ref()] = Lookup{Group: group}
+		index[group.Ref()] = groupstatus.Lookup{Group: group}
 	}
 	return index
 }

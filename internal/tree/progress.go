@@ -3,16 +3,18 @@ package tree
 import (
 	"fmt"
 	"strings"
+
+	"rollcall.dev/rollcall/internal/groupstatus"
 )
 
 const barWidth = 24
 
 // Progress draws a bar over the members of all nodes, with a note beside it.
 // The bar is full only when every node is Ready.
-func (s Style) Progress(nodes []*Node, note string) string {
+func (s Style) Progress(nodes []*groupstatus.Node, note string) string {
 	current, total, ready := 0, 0, len(nodes) > 0
 	for _, node := range nodes {
-		current, total, ready = current+node.Current, total+node.Total, ready && node.State == Ready
+		current, total, ready = current+node.Current, total+node.Total, ready && node.State == groupstatus.Ready
 	}
 	filled := barWidth
 	if !ready {

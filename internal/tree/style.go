@@ -1,3 +1,5 @@
+// Package tree draws groups as trees, tables and lines of changes. It does no
+// I/O, and takes the time as a value.
 package tree
 
 import (
@@ -11,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -53,11 +56,11 @@ func (s Style) paint(ink ink, text string) string {
 // look gives the symbol and colour for the status of a group or of a member.
 func look(status string) (symbol string, color ink) {
 	switch status {
-	case string(Ready), string(kpt.Current):
+	case string(groupstatus.Ready), string(kpt.Current):
 		return "✓", green
-	case string(Failed), string(NotFound), string(Unreachable):
+	case string(groupstatus.Failed), string(groupstatus.NotFound), string(groupstatus.Unreachable):
 		return "✗", red
-	case string(NotReady), string(kpt.InProgress), string(Terminating):
+	case string(groupstatus.NotReady), string(kpt.InProgress), string(groupstatus.Terminating):
 		return "•", yellow
 	default:
 		return "?", magenta
@@ -124,18 +127,15 @@ func isUnsafe(r rune) bool {
 	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// ObjectName names an object for people, as in "Deployment shop/web".
+// ObjectName names an object on a terminal, as in "Deployment shop/web". Unlike a
+// name in a status, it is never cut, and control characters are spelled out.
 func ObjectName(id kpt.ObjectRef) string {
 	return strings.TrimSpace(Plain(id.Kind + " " + join("/", id.Namespace, id.Name)))
 }
 
-func (n *Node) path() string {
-	return join("/", n.Namespace, n.Name)
-}
-
 // Title names a node for people, as in "prod: shop/web".
-func (n *Node) Title() string {
-	return Plain(join(": ", n.Context, n.path()))
+func Title(n *groupstatus.Node) string {
+	return Plain(join(": ", n.Context, n.Path()))
 }
 
 // join leaves out the parts that are empty.

@@ -68,23 +68,23 @@ func (s Style) align(cells, headings []string, widths []int, isHeading bool) str
 }
 
 // Groups draws a row for each node.
-func (s Style) Groups(nodes []*Node, withNamespace bool) string {
+func (s Style) Groups(nodes []*groupstatus.Node, withNamespace bool) string {
 	type column struct {
 		heading string
 		shown   bool
-		cell    func(*Node) string
+		cell    func(*groupstatus.Node) string
 	}
 	columns := slices.DeleteFunc([]column{
-		{"CONTEXT", slices.ContainsFunc(nodes, func(n *Node) bool { return n.Context != "" }), func(n *Node) string { return n.Context }},
-		{"NAMESPACE", withNamespace, func(n *Node) string { return n.Namespace }},
-		{"NAME", true, func(n *Node) string { return n.Name }},
-		{StatusColumn, true, func(n *Node) string { return string(n.State) }},
-		{"CURRENT", true, (*Node).counts},
-		{"SINCE", true, func(n *Node) string { return s.age(n.Since) }},
-		{"REVISION", s.Wide || slices.ContainsFunc(nodes, func(n *Node) bool { return n.Revision != "" }), func(n *Node) string { return s.revision(n.Revision) }},
-		{"REASON", s.Wide, func(n *Node) string { return n.Reason }},
-		{"WRITER", s.Wide, func(n *Node) string { return n.Group.Writer() }},
-		{"MESSAGE", true, (*Node).Obstacle},
+		{"CONTEXT", slices.ContainsFunc(nodes, func(n *groupstatus.Node) bool { return n.Context != "" }), func(n *groupstatus.Node) string { return n.Context }},
+		{"NAMESPACE", withNamespace, func(n *groupstatus.Node) string { return n.Namespace }},
+		{"NAME", true, func(n *groupstatus.Node) string { return n.Name }},
+		{StatusColumn, true, func(n *groupstatus.Node) string { return string(n.State) }},
+		{"CURRENT", true, counts},
+		{"SINCE", true, func(n *groupstatus.Node) string { return s.age(n.Since) }},
+		{"REVISION", s.Wide || slices.ContainsFunc(nodes, func(n *groupstatus.Node) bool { return n.Revision != "" }), func(n *groupstatus.Node) string { return s.revision(n.Revision) }},
+		{"REASON", s.Wide, func(n *groupstatus.Node) string { return n.Reason }},
+		{"WRITER", s.Wide, func(n *groupstatus.Node) string { return Writer(n.Group) }},
+		{"MESSAGE", true, (*groupstatus.Node).Obstacle},
 	}, func(c column) bool { return !c.shown })
 
 	headings := make([]string, len(columns))
@@ -98,16 +98,8 @@ func (s Style) Groups(nodes []*Node, withNamespace bool) string {
 	return s.Table(headings, rows)
 }
 
-// Obstacle is the message without its counts: empty if nothing is in the way.
-func (n *Node) Obstacle() string {
-	if !n.counted || n.overruled {
-		return n.Message
-	}
-	return n.Group.Reading.Summary.Obstacle
-}
-
 // Writer names the program that keeps the group's spec, or is empty if people do.
-func (g *Group) Writer() string {
+func Writer(g *groupstatus.Group) string {
 	switch {
 	case g == nil:
 		return ""

@@ -1,4 +1,6 @@
-// Package gate decides when a wait is over. It does no I/O, and takes the time as a value.
+// Package gate says when a wait is over. It remembers what was seen and for how
+// long, and leaves the reading of groups to groupstatus. It does no I/O, and
+// takes the time as a value.
 package gate
 
 import (
@@ -8,7 +10,7 @@ import (
 	"time"
 
 	"rollcall.dev/rollcall/internal/cli/query"
-	"rollcall.dev/rollcall/internal/tree"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -23,18 +25,16 @@ const (
 	Superseded
 )
 
-// mirrorLag is how long a member's failure must last in a mirrored group. Its
-// source turns to applied within a generation, so for a moment the status can
-// still show a failure of the revision before.
+// mirrorLag is how long a failure must last if it may be of the revision before.
 const mirrorLag = 2 * time.Second
 
-// Verdict is the outcome for one view.
-type Verdict struct {
+// Decision is the outcome for one view.
+type Decision struct {
 	Outcome Outcome
 	// Nodes has a tree for each awaited group, worst first.
-	Nodes []*tree.Node
+	Nodes []*groupstatus.Node
 	// Decisive are the nodes that have the outcome.
-	Decisive []*tree.Node
+	Decisive []*groupstatus.Node
 	// Hold is how long the outcome must last to be final.
 	Hold time.Duration
 	// Since is when it was first seen, without a break.
@@ -42,7 +42,7 @@ type Verdict struct {
 }
 
 // Final reports whether the outcome ends the wait.
-func (v Verdict) Final(now time.Time) bool {
+func (v Decision) Final(now time.Time) bool {
 	return v.Outcome != Waiting && now.Sub(v.Since) >= v.Hold
 }
 
@@ -53,40 +53,39 @@ type Gate struct {
 	// sawRevision has a key for each awaited group. One that has matched stays
 	// awaited, or deleting a broken group would let the others pass.
 	sawRevision map[kpt.GroupRef]bool
-	last        Verdict
+	last        Decision
 	lastSubject string
 }
 
 // New returns a gate. An empty revision stands for any.
 func New(revision string, stableFor time.Duration) *Gate {
-	return &Gate{revision: revision, stableFor: stableFor, sawRevision: map[kpt.GroupRef]bool{}, last: Verdict{Outcome: Waiting}}
+	return &Gate{revision: revision, stableFor: stableFor, sawRevision: map[kpt.GroupRef]bool{}, last: Decision{Outcome: Waiting}}
 }
 
 // Observe must be given every view of a watch, in order.
-func (g *Gate) Observe(view query.View, now time.Time) Verdict {
+func (g *Gate) Observe(view query.View, now time.Time) Decision {
 	for _, ref := range view.Roots {
 		group, saw := view.Index[ref].Group, g.sawRevision[ref]
 		if group != nil && !saw && g.revision != "" {
-			standing, _ := compare(group, g.revision)
-			saw = standing == awaited
+			saw = group.IsAt(g.revision)
 		}
 		g.sawRevision[ref] = saw
 	}
-	verdict := g.Judge(view)
-	verdict.Since = now
-	subject := subjectOf(verdict)
-	if verdict.Outcome == g.last.Outcome && subject == g.lastSubject {
-		verdict.Since = g.last.Since
+	decision := g.Judge(view)
+	decision.Since = now
+	subject := subjectOf(decision)
+	if decision.Outcome == g.last.Outcome && subject == g.lastSubject {
+		decision.Since = g.last.Since
 	}
-	g.last, g.lastSubject = verdict, subject
-	return verdict
+	g.last, g.lastSubject = decision, subject
+	return decision
 }
 
 // subjectOf changes when an outcome comes to be about other groups or specs.
-func subjectOf(verdict Verdict) string {
+func subjectOf(decision Decision) string {
 	var subjects []string
-	for _, root := range verdict.Decisive {
-		root.Walk(func(node *tree.Node) {
+	for _, root := range decision.Decisive {
+		root.Walk(func(node *groupstatus.Node) {
 			if node.Group != nil && node.State == root.State {
 				subjects = append(subjects, fmt.Sprint(node.Group.UID, "/", node.Group.Generation))
 			}
@@ -98,84 +97,64 @@ func subjectOf(verdict Verdict) string {
 
 // Judge gives the outcome for a view and remembers nothing, so the view may be
 // ahead of the watch.
-func (g *Gate) Judge(view query.View) Verdict {
-	var verdict Verdict
-	outcomes := map[*tree.Node]Outcome{}
+func (g *Gate) Judge(view query.View) Decision {
+	var decision Decision
+	outcomes := map[*groupstatus.Node]Outcome{}
 	for _, node := range g.awaitedTrees(view) {
-		outcomes[node] = g.judgeGroup(node)
-		verdict.Nodes, verdict.Outcome = append(verdict.Nodes, node), max(verdict.Outcome, outcomes[node])
+		outcomes[node] = g.outcomeOf(node)
+		decision.Nodes, decision.Outcome = append(decision.Nodes, node), max(decision.Outcome, outcomes[node])
 	}
-	if len(verdict.Nodes) == 0 || view.Loading || view.Trouble != nil {
-		verdict.Outcome = Waiting
+	if len(decision.Nodes) == 0 || view.Loading || view.Trouble != nil {
+		decision.Outcome = Waiting
 	}
-	tree.SortWorstFirst(verdict.Nodes)
-	for _, node := range verdict.Nodes {
-		if outcomes[node] == verdict.Outcome {
-			verdict.Decisive = append(verdict.Decisive, node)
+	groupstatus.SortWorstFirst(decision.Nodes)
+	for _, node := range decision.Nodes {
+		if outcomes[node] == decision.Outcome {
+			decision.Decisive = append(decision.Decisive, node)
 		}
 	}
-	if verdict.Outcome == Ready {
-		verdict.Hold = g.stableFor
-	} else if verdict.Outcome == Failed && !slices.ContainsFunc(verdict.Decisive, failsForCertain) {
-		verdict.Hold = mirrorLag
+	if decision.Outcome == Ready {
+		decision.Hold = g.stableFor
+	} else if decision.Outcome == Failed && !slices.ContainsFunc(decision.Decisive, (*groupstatus.Node).FailureIsCertain) {
+		decision.Hold = mirrorLag
 	}
-	return verdict
+	return decision
 }
 
-func (g *Gate) awaitedTrees(view query.View) []*tree.Node {
+func (g *Gate) awaitedTrees(view query.View) []*groupstatus.Node {
 	selected := make(map[kpt.GroupRef]bool, len(view.Roots))
 	for _, ref := range view.Roots {
 		selected[ref] = true
 	}
-	var nodes []*tree.Node
+	var nodes []*groupstatus.Node
 	for _, ref := range view.Roots {
 		// An awaited group's failure at another revision must not fail its parent either.
-		nodes = append(nodes, view.Index.AmendedTree(ref, func(node *tree.Node) {
+		nodes = append(nodes, view.Index.AmendedTree(ref, func(node *groupstatus.Node) {
 			if selected[node.Ref()] {
-				g.judgeGroup(node)
+				g.outcomeOf(node)
 			}
 		}))
 	}
 	for ref := range g.sawRevision {
 		if !selected[ref] {
-			node := &tree.Node{Namespace: ref.Namespace, Name: ref.Name}
-			node.Overrule(tree.NotFound, string(tree.NotFound), "it was deleted, or no longer matches the selector")
+			node := &groupstatus.Node{Namespace: ref.Namespace, Name: ref.Name}
+			node.Overrule(groupstatus.NotFound, string(groupstatus.NotFound), "it was deleted, or no longer matches the selector")
 			nodes = append(nodes, node)
 		}
 	}
 	return nodes
 }
 
-func (g *Gate) judgeGroup(node *tree.Node) Outcome {
-	if node.Group != nil && g.revision != "" {
-		switch standing, have := compare(node.Group, g.revision); {
-		case standing == other && g.sawRevision[node.Ref()]:
-			node.Overrule(tree.NotReady, "Superseded", fmt.Sprintf("revision %s was replaced by %s", g.revision, have))
-			return Superseded
-		case standing == other:
-			node.Overrule(tree.NotReady, "OtherRevision", "waiting for revision "+g.revision)
-		case standing == undetermined && node.Group.Reading.UpToDate:
-			node.Overrule(tree.NotReady, "NoRevision", "waiting for revision "+g.revision+
-				": the group names none, and its members' source hashes are missing or mixed")
-		case standing == undetermined:
-			return Waiting
-		}
-	}
-	switch node.State {
-	case tree.Ready:
+// outcomeOf also overrules a node that is not at the awaited revision.
+func (g *Gate) outcomeOf(node *groupstatus.Node) Outcome {
+	switch node.RequireRevision(g.revision, g.sawRevision[node.Ref()]) {
+	case groupstatus.Ready:
 		return Ready
-	case tree.Failed:
+	case groupstatus.Failed:
 		return Failed
+	case groupstatus.Superseded:
+		return Superseded
 	default:
 		return Waiting
 	}
-}
-
-// failsForCertain is false if the failure lies below a source that is applied.
-func failsForCertain(node *tree.Node) bool {
-	if node.Source != nil {
-		return node.Source.Status == kpt.Failed
-	}
-	failed := slices.DeleteFunc(slices.Clone(node.Subgroups), func(n *tree.Node) bool { return n.State != tree.Failed })
-	return len(failed) == 0 || slices.ContainsFunc(failed, failsForCertain)
 }

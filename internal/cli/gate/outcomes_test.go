@@ -9,9 +9,10 @@ import (
 
 	"rollcall.dev/rollcall/internal/cli/query"
 	"rollcall.dev/rollcall/internal/groupstatus"
-	"rollcall.dev/rollcall/internal/tree"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
+
+const commit = "abc1234def5678abc1234def5678abc1234def56"
 
 // state describes a group of one member.
 type state struct {
@@ -21,7 +22,7 @@ type state struct {
 }
 
 func viewOf(states ...state) query.View {
-	view := query.View{Index: tree.Index{}}
+	view := query.View{Index: groupstatus.Index{}}
 	for _, s := range states {
 		member := kpt.ObjectRef{Kind: "Pod", Name: "a"}
 		object := &kpt.ResourceGroup{
@@ -35,8 +36,8 @@ func viewOf(states ...state) query.View {
 		if s.source != "" {
 			object.Annotations = map[string]string{kpt.AnnotationSourceStatus: groupstatus.Source{Status: s.source}.Annotation()}
 		}
-		group := tree.NewGroup(object)
-		view.Roots, view.Index[group.Ref()] = append(view.Roots, group.Ref()), tree.Lookup{Group: group}
+		group := groupstatus.NewGroup(object)
+		view.Roots, view.Index[group.Ref()] = append(view.Roots, group.Ref()), groupstatus.Lookup{Group: group}
 	}
 	return view
 }
@@ -103,8 +104,8 @@ func TestOutcomes(t *testing.T) {
 		for i, step := range c.steps {
 			now = now.Add(time.Second)
 			got := Waiting
-			if verdict := gate.Observe(step.view, now); verdict.Final(now) {
-				got = verdict.Outcome
+			if decision := gate.Observe(step.view, now); decision.Final(now) {
+				got = decision.Outcome
 			}
 			if got != step.want {
 				t.Errorf("%s, step %d: got outcome %d, want %d", name, i, got, step.want)

@@ -5,7 +5,6 @@ import (
 
 	"rollcall.dev/rollcall/internal/cli/query"
 	"rollcall.dev/rollcall/internal/groupstatus"
-	"rollcall.dev/rollcall/internal/tree"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
@@ -27,10 +26,10 @@ func appOfApps(entry kpt.Status, childRevision, childHealth string, awaited ...s
 		kpt.AnnotationSourceStatus: groupstatus.Source{ObjectRef: source, Status: kpt.Failed}.Annotation(),
 		rollcall.AnnotationHealth:  childHealth,
 	}
-	view := query.View{Index: tree.Index{}}
+	view := query.View{Index: groupstatus.Index{}}
 	for name, object := range map[string]*kpt.ResourceGroup{"parent": parent, "child": child} {
 		object.Namespace, object.Name = "n", name
-		view.Index[kpt.GroupRef{Namespace: "n", Name: name}] = tree.Lookup{Group: tree.NewGroup(object)}
+		view.Index[kpt.GroupRef{Namespace: "n", Name: name}] = groupstatus.Lookup{Group: groupstatus.NewGroup(object)}
 	}
 	for _, name := range awaited {
 		view.Roots = append(view.Roots, kpt.GroupRef{Namespace: "n", Name: name})

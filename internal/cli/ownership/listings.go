@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"rollcall.dev/rollcall/internal/tree"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -21,7 +21,7 @@ type Listing struct {
 }
 
 // Listings returns the groups that list any object of a lineage, owners first.
-func (f Finder) Listings(lineage []Object, groups []*tree.Group) []Listing {
+func (f Finder) Listings(lineage []Object, groups []*groupstatus.Group) []Listing {
 	var listings []Listing
 	for _, group := range groups {
 		for _, object := range lineage {
@@ -42,7 +42,7 @@ func (l Listing) rank() int {
 	return 1
 }
 
-func (f Finder) statusIn(group *tree.Group, id kpt.ObjectRef) (status kpt.Status, listed bool) {
+func (f Finder) statusIn(group *groupstatus.Group, id kpt.ObjectRef) (status kpt.Status, listed bool) {
 	for _, entry := range group.Entries {
 		if strings.TrimSpace(entry.Name) != id.Name {
 			continue
@@ -63,7 +63,7 @@ func (o Object) Inventory() string {
 	return o.meta.Annotations[kpt.AnnotationOwningInventory]
 }
 
-func (o Object) ownedBy(group *tree.Group) bool {
+func (o Object) ownedBy(group *groupstatus.Group) bool {
 	if source := group.Reading.Source; source != nil {
 		return o.appliedBy(source.ObjectRef)
 	}

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 
-	"rollcall.dev/rollcall/internal/tree"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -43,7 +43,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 }
 
 // Get returns nil if the group does not exist.
-func (c *Client) Get(ctx context.Context, ref kpt.GroupRef) (*tree.Group, error) {
+func (c *Client) Get(ctx context.Context, ref kpt.GroupRef) (*groupstatus.Group, error) {
 	if !addressable(ref) {
 		return nil, nil
 	}
@@ -55,7 +55,7 @@ func (c *Client) Get(ctx context.Context, ref kpt.GroupRef) (*tree.Group, error)
 	if err != nil {
 		return nil, err
 	}
-	return tree.NewGroup(&object), nil
+	return groupstatus.NewGroup(&object), nil
 }
 
 // addressable is false for what a spec can name though no group can be called so.
@@ -94,7 +94,7 @@ func (c *Client) request(in scope) *rest.Request {
 }
 
 // list is a consistent read: it is never older than the moment of the call.
-func (c *Client) list(ctx context.Context, in scope) (groups []*tree.Group, resourceVersion string, err error) {
+func (c *Client) list(ctx context.Context, in scope) (groups []*groupstatus.Group, resourceVersion string, err error) {
 	for next := ""; ; {
 		request := c.request(in).Param("limit", pageSize)
 		if next != "" {
@@ -105,7 +105,7 @@ func (c *Client) list(ctx context.Context, in scope) (groups []*tree.Group, reso
 			return nil, "", err
 		}
 		for i := range page.Items {
-			groups = append(groups, tree.NewGroup(&page.Items[i]))
+			groups = append(groups, groupstatus.NewGroup(&page.Items[i]))
 		}
 		if next = page.Continue; next == "" {
 			return groups, page.ResourceVersion, nil

@@ -15,7 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"rollcall.dev/rollcall/internal/tree"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -31,7 +31,7 @@ const (
 
 // report is the whole state of one feed. It is immutable.
 type report struct {
-	groups  map[kpt.GroupRef]*tree.Group
+	groups  map[kpt.GroupRef]*groupstatus.Group
 	trouble error
 	fatal   bool
 }
@@ -43,7 +43,7 @@ type feed struct {
 	scope  scope
 	send   func(report)
 
-	groups          map[kpt.GroupRef]*tree.Group
+	groups          map[kpt.GroupRef]*groupstatus.Group
 	resourceVersion string
 	// watched is set by the first watch. A refusal after that may be an API
 	// server that is starting, or a token that is about to be renewed.
@@ -103,7 +103,7 @@ func (f *feed) list(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	f.groups, f.resourceVersion = make(map[kpt.GroupRef]*tree.Group, len(groups)), resourceVersion
+	f.groups, f.resourceVersion = make(map[kpt.GroupRef]*groupstatus.Group, len(groups)), resourceVersion
 	for _, group := range groups {
 		f.groups[group.Ref()] = group
 	}
@@ -156,7 +156,7 @@ func (f *feed) apply(event watch.EventType, body []byte) error {
 		return nil
 	}
 	f.groups = maps.Clone(f.groups)
-	if group := tree.NewGroup(&object); event == watch.Deleted {
+	if group := groupstatus.NewGroup(&object); event == watch.Deleted {
 		delete(f.groups, group.Ref())
 	} else {
 		f.groups[group.Ref()] = group

@@ -8,7 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"rollcall.dev/rollcall/internal/tree"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -60,7 +60,7 @@ type delivery struct {
 
 // view puts the feeds' reports together, starting and stopping feeds to match.
 func (f *follower) view(ctx context.Context) View {
-	view := View{Roots: f.selection.Names, Index: tree.Index{}}
+	view := View{Roots: f.selection.Names, Index: groupstatus.Index{}}
 	for _, ref := range f.selection.Names {
 		view.add(f.lastReport(ctx, scope{GroupRef: ref}), ref)
 	}
@@ -92,7 +92,7 @@ func (f *follower) addSubgroups(ctx context.Context, view *View) {
 				continue
 			}
 			if last := f.lastReport(ctx, scope{GroupRef: ref}); last != nil && last.fatal && apierrors.IsForbidden(last.trouble) {
-				view.Index[ref] = tree.Lookup{Denied: last.trouble}
+				view.Index[ref] = groupstatus.Lookup{Denied: last.trouble}
 			} else {
 				view.add(last, ref)
 			}
@@ -107,10 +107,10 @@ func (v *View) add(last *report, asked ...kpt.GroupRef) {
 		return
 	}
 	for _, ref := range asked {
-		v.Index[ref] = tree.Lookup{}
+		v.Index[ref] = groupstatus.Lookup{}
 	}
 	for ref, group := range last.groups {
-		v.Index[ref] = tree.Lookup{Group: group}
+		v.Index[ref] = groupstatus.Lookup{Group: group}
 	}
 	if v.Trouble == nil || last.fatal {
 		v.Trouble, v.Fatal = last.trouble, last.fatal

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"rollcall.dev/rollcall/internal/tree"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -32,7 +32,7 @@ func (s Selection) scope() scope {
 type View struct {
 	// Roots are the selected groups. One that was named need not exist.
 	Roots []kpt.GroupRef
-	Index tree.Index
+	Index groupstatus.Index
 
 	// Loading is true while some group has yet to be heard of for the first time.
 	Loading bool
@@ -46,8 +46,8 @@ type View struct {
 }
 
 // Trees returns a tree for each root.
-func (v View) Trees() []*tree.Node {
-	nodes := make([]*tree.Node, len(v.Roots))
+func (v View) Trees() []*groupstatus.Node {
+	nodes := make([]*groupstatus.Node, len(v.Roots))
 	for i, root := range v.Roots {
 		nodes[i] = v.Index.Tree(root)
 	}
@@ -55,8 +55,8 @@ func (v View) Trees() []*tree.Node {
 }
 
 // Groups returns the roots that exist.
-func (v View) Groups() []*tree.Group {
-	var groups []*tree.Group
+func (v View) Groups() []*groupstatus.Group {
+	var groups []*groupstatus.Group
 	for _, root := range v.Roots {
 		if group := v.Index[root].Group; group != nil {
 			groups = append(groups, group)
@@ -67,7 +67,7 @@ func (v View) Groups() []*tree.Group {
 
 // SameVersions reports whether both views hold the very same groups.
 func (v View) SameVersions(other View) bool {
-	return maps.EqualFunc(v.Index, other.Index, func(a, b tree.Lookup) bool {
+	return maps.EqualFunc(v.Index, other.Index, func(a, b groupstatus.Lookup) bool {
 		if a.Group == nil || b.Group == nil {
 			return a.Group == b.Group
 		}
@@ -92,19 +92,19 @@ func (c *Client) Read(ctx context.Context, selection Selection) (View, error) {
 }
 
 func (c *Client) readRoots(ctx context.Context, selection Selection) (View, error) {
-	view := View{Roots: selection.Names, Index: tree.Index{}}
+	view := View{Roots: selection.Names, Index: groupstatus.Index{}}
 	if len(selection.Names) > 0 {
 		return view, c.getAll(ctx, selection.Names, view.Index, func(error) bool { return false })
 	}
 	groups, _, err := c.list(ctx, selection.scope())
 	for _, group := range groups {
-		view.Roots, view.Index[group.Ref()] = append(view.Roots, group.Ref()), tree.Lookup{Group: group}
+		view.Roots, view.Index[group.Ref()] = append(view.Roots, group.Ref()), groupstatus.Lookup{Group: group}
 	}
 	return view, err
 }
 
-func (c *Client) getAll(ctx context.Context, refs []kpt.GroupRef, index tree.Index, tolerated func(error) bool) error {
-	lookups := make([]tree.Lookup, len(refs))
+func (c *Client) getAll(ctx context.Context, refs []kpt.GroupRef, index groupstatus.Index, tolerated func(error) bool) error {
+	lookups := make([]groupstatus.Lookup, len(refs))
 	requests, ctx := errgroup.WithContext(ctx)
 	requests.SetLimit(parallelGets)
 	for i, ref := range refs {

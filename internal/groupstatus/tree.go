@@ -1,20 +1,17 @@
-package tree
+package groupstatus
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 
-	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-const (
-	reasonSubgroupChanged = "SubgroupChanged"
-)
+const reasonSubgroupChanged = "SubgroupChanged"
 
 // Tree returns the tree below a group. A parent's status lags behind its
-// subgroups, so it is believed only as far as the indexed ones bear it out.
+// subgroups, so it counts only where the indexed subgroups agree with it.
 func (x Index) Tree(root kpt.GroupRef) *Node {
 	return x.AmendedTree(root, func(*Node) {})
 }
@@ -42,8 +39,8 @@ func (b builder) node(ref kpt.GroupRef) *Node {
 		node.Subgroups = append(node.Subgroups, b.subgroup(edge))
 	}
 	SortWorstFirst(node.Subgroups)
-	if group.Reading.ByContents {
-		b.decideByContents(node)
+	if group.Reading.byContents {
+		b.checkAgainstSubgroups(node)
 	}
 	b.amend(node)
 	b.built[ref] = node
@@ -54,14 +51,14 @@ func (b builder) subgroup(edge edge) *Node {
 	lookup, asked := b.index[edge.to]
 	first, visited := b.built[edge.to]
 	switch {
-	case lookup.Group != nil && groupstatus.Ignored(lookup.Group.ResourceGroup):
-		return asParentSeesIt(edge)
+	case lookup.Group != nil && Ignored(lookup.Group.ResourceGroup):
+		return fromParentEntry(edge)
 	case first != nil:
-		repeat := first.Summary()
+		repeat := first.WithoutContents()
 		repeat.Repeated = true
 		return repeat
 	case visited || !asked || lookup.Denied != nil:
-		node := asParentSeesIt(edge)
+		node := fromParentEntry(edge)
 		node.Repeated = visited
 		if lookup.Denied != nil {
 			node.Message = "only its parent's entry is known: " + lookup.Denied.Error()
@@ -72,16 +69,16 @@ func (b builder) subgroup(edge edge) *Node {
 	}
 }
 
-func asParentSeesIt(edge edge) *Node {
+func fromParentEntry(edge edge) *Node {
 	entry := edge.entry
 	node := &Node{Namespace: edge.to.Namespace, Name: edge.to.Name, Reason: entry.Reason, Message: entry.Message, Since: entry.Since}
-	switch entry.problem {
+	switch entry.Problem {
 	case "":
 		node.State = Ready
 	case kpt.InProgress:
 		node.State = NotReady
 	default:
-		node.State = State(entry.problem)
+		node.State = State(entry.Problem)
 	}
 	return node
 }
@@ -92,58 +89,71 @@ func describe(group *Group) *Node {
 		Namespace: group.Namespace, Name: group.Name, Reason: reading.Reason, Message: reading.Message,
 		Revision: cmp.Or(group.Revision(), group.SourceHash()), Members: group.members, Group: group,
 	}
-	node.State, node.Since, node.Total = State(reading.State), reading.Since, len(group.members)+len(group.edges)
+	node.State, node.Since, node.Total = reading.State, reading.Since, len(group.members)+len(group.edges)
 	if summary := reading.Summary; summary != nil {
-		node.Current, node.Total, node.counted = summary.Current, summary.Total, true
+		node.Current, node.Total, node.Counted = summary.Current, summary.Total, true
 	}
 	if source := reading.Source; source != nil {
 		node.Source = &Member{ObjectRef: source.ObjectRef, Status: source.Status, Reason: source.Reason, Message: source.Message}
 		if source.Status != kpt.Current {
-			node.Source.problem = source.Status
+			node.Source.Problem = source.Status
 		}
 	}
 	return node
 }
 
-func (b builder) decideByContents(node *Node) {
+// checkAgainstSubgroups corrects a state that the subgroups no longer agree with.
+func (b builder) checkAgainstSubgroups(node *Node) {
 	group := node.Group
 	worst := &Node{State: Ready}
-	if i := slices.IndexFunc(node.Subgroups, func(n *Node) bool { return n.State != Ready && !n.wasShed(group) }); i >= 0 {
+	if i := slices.IndexFunc(node.Subgroups, func(n *Node) bool { return n.State != Ready && !n.entryOmitted(group) }); i >= 0 {
 		worst = node.Subgroups[i]
 	}
 	stalled := kpt.FindCondition(group.Status.Conditions, kpt.ConditionStalled)
 	switch state := group.Reading.State; {
-	case state == groupstatus.Failed && stalled != nil && stalled.Reason == kpt.ReasonSubgroupCycle && b.index.mayBeOnCycle(group.Ref()):
+	case state == Failed && stalled != nil && stalled.Reason == kpt.ReasonSubgroupCycle && b.index.mayBeOnCycle(group.Ref()):
 		node.Overrule(Failed, stalled.Reason, "its subgroups form a cycle: "+stalled.Message)
-	case state == groupstatus.Failed && (worst.State == Failed || node.failsItself(stalled)):
+	case state == Failed && (worst.State == Failed || node.hasOwnFailure(stalled)):
 		node.State = Failed
-	case state == groupstatus.Failed:
+	case state == Failed:
 		node.Overrule(NotReady, reasonSubgroupChanged, "the subgroup that had failed has moved on")
 	case worst.State == Failed && !group.Reading.Applying:
-		node.Overrule(Failed, string(Failed), fmt.Sprintf("the subgroup %s has failed", worst.path()))
-	case state == groupstatus.NotReady:
+		node.Overrule(Failed, string(Failed), fmt.Sprintf("the subgroup %s has failed", worst.Path()))
+	case state == NotReady:
 		node.State = NotReady
 	case worst.State != Ready:
-		node.Overrule(NotReady, reasonSubgroupChanged, fmt.Sprintf("the subgroup %s is no longer ready", worst.path()))
+		node.Overrule(NotReady, reasonSubgroupChanged, fmt.Sprintf("the subgroup %s is no longer ready", worst.Path()))
 	default:
 		node.State = Ready
 	}
 }
 
-// wasShed reports an unread subgroup whose entry a Ready parent had no room for.
-func (n *Node) wasShed(parent *Group) bool {
-	return n.Group == nil && n.State == Unknown && parent.Reading.State == groupstatus.Ready
+// entryOmitted reports whether the node is an unread subgroup whose entry a
+// Ready parent omitted to fit the size limit.
+func (n *Node) entryOmitted(parent *Group) bool {
+	return n.Group == nil && n.State == Unknown && parent.Reading.State == Ready
 }
 
-// failsItself reports whether a stalled group is so for more than its subgroups.
-// A subgroup speaks for the member that is its source.
-func (n *Node) failsItself(stalled *kpt.Condition) bool {
-	failed := slices.DeleteFunc(slices.Clone(n.Members), func(m Member) bool { return m.problem != kpt.Failed })
+// hasOwnFailure reports whether a stalled group has a failure besides those of
+// its subgroups. A member that is a subgroup's source counts as that subgroup.
+func (n *Node) hasOwnFailure(stalled *kpt.Condition) bool {
+	failed := slices.DeleteFunc(slices.Clone(n.Members), func(m Member) bool { return m.Problem != kpt.Failed })
 	if len(failed) > 0 {
 		return slices.ContainsFunc(failed, func(m Member) bool {
 			return !slices.ContainsFunc(n.Subgroups, func(s *Node) bool { return s.Source != nil && s.Source.ObjectRef == m.ObjectRef })
 		})
 	}
 	onCycle := stalled != nil && stalled.Reason == kpt.ReasonSubgroupCycle
-	return !onCycle && !slices.ContainsFunc(n.Group.edges, func(e edge) bool { return e.entry.problem == kpt.Failed })
+	return !onCycle && !slices.ContainsFunc(n.Group.edges, func(e edge) bool { return e.entry.Problem == kpt.Failed })
+}
+
+// FailureIsCertain reports whether a Failed node's failure is surely of its newest
+// revision. A source turns Current without a new generation, so for a moment the
+// status below it can still show a failure of the revision before.
+func (n *Node) FailureIsCertain() bool {
+	if n.Source != nil {
+		return n.Source.Status == kpt.Failed
+	}
+	failed := slices.DeleteFunc(slices.Clone(n.Subgroups), func(s *Node) bool { return s.State != Failed })
+	return len(failed) == 0 || slices.ContainsFunc(failed, (*Node).FailureIsCertain)
 }

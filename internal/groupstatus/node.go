@@ -1,4 +1,4 @@
-package tree
+package groupstatus
 
 import (
 	"cmp"
@@ -8,18 +8,15 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// State is what a group and all below it amount to.
-type State string
-
-// The states of a node. They are part of the plugin's output.
+// The states that no stored group has.
 const (
-	Failed      State = "Failed"
+	// NotFound is for a group that does not exist.
+	NotFound State = "NotFound"
+	// Unreachable is for a cluster that could not be read.
 	Unreachable State = "Unreachable"
-	NotFound    State = "NotFound"
-	Unknown     State = "Unknown"
-	Terminating State = "Terminating"
-	NotReady    State = "NotReady"
-	Ready       State = "Ready"
+	// Superseded is for a group that has moved past an awaited revision. Only
+	// RequireRevision returns it: the node itself is NotReady.
+	Superseded State = "Superseded"
 )
 
 var worstFirst = []State{Failed, Unreachable, NotFound, Unknown, Terminating, NotReady, Ready}
@@ -46,10 +43,10 @@ type Node struct {
 
 	// Group is nil if the group is absent or was not read.
 	Group *Group `json:"-"`
-	// counted is false while Current is not known.
-	counted bool
-	// overruled means that the message is not that of the group's own status.
-	overruled bool
+	// Counted is false while Current is not known.
+	Counted bool `json:"-"`
+	// Overruled is true if the message is not that of the group's own status.
+	Overruled bool `json:"-"`
 }
 
 // Ref returns the group's identity.
@@ -57,9 +54,25 @@ func (n *Node) Ref() kpt.GroupRef {
 	return kpt.GroupRef{Namespace: n.Namespace, Name: n.Name}
 }
 
+// Path returns NAMESPACE/NAME, without the parts that are empty.
+func (n *Node) Path() string {
+	if n.Namespace == "" || n.Name == "" {
+		return n.Namespace + n.Name
+	}
+	return n.Namespace + "/" + n.Name
+}
+
+// Obstacle says what keeps the node from being Ready, without any counts.
+func (n *Node) Obstacle() string {
+	if !n.Counted || n.Overruled {
+		return n.Message
+	}
+	return n.Group.Reading.Summary.Obstacle
+}
+
 // Overrule replaces what the group's own status says.
 func (n *Node) Overrule(state State, reason, message string) {
-	n.State, n.Reason, n.Message, n.Since, n.overruled = state, reason, message, time.Time{}, true
+	n.State, n.Reason, n.Message, n.Since, n.Overruled = state, reason, message, time.Time{}, true
 }
 
 // Walk visits the node and all below it, parents first.
@@ -70,11 +83,11 @@ func (n *Node) Walk(visit func(*Node)) {
 	}
 }
 
-// Summary returns the node without its members and subgroups.
-func (n *Node) Summary() *Node {
-	summary := *n
-	summary.Members, summary.Subgroups = nil, nil
-	return &summary
+// WithoutContents returns the node without its members and subgroups.
+func (n *Node) WithoutContents() *Node {
+	bare := *n
+	bare.Members, bare.Subgroups = nil, nil
+	return &bare
 }
 
 // SortWorstFirst orders nodes by state, then by their worst member, then by name.

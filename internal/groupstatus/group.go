@@ -1,6 +1,4 @@
-// Package tree turns groups into trees of what is wrong, and those into text.
-// It does no I/O, and takes the time as a value.
-package tree
+package groupstatus
 
 import (
 	"cmp"
@@ -8,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -16,9 +13,9 @@ import (
 // once. It is immutable.
 type Group struct {
 	*kpt.ResourceGroup
-	Reading groupstatus.Reading
+	Reading Reading
 	// Entries has one entry for each member and subgroup of the spec.
-	Entries []groupstatus.Entry
+	Entries []Entry
 
 	members []Member
 	edges   []edge
@@ -41,23 +38,23 @@ type Member struct {
 	Strategy   kpt.Strategy  `json:"strategy,omitempty"`
 	Actuation  kpt.Actuation `json:"actuation,omitempty"`
 
-	// problem is the status by which it holds its group back, or empty.
-	problem kpt.Status
-	// unreported means that the group's status says nothing usable about it.
-	unreported bool
+	// Problem is the status by which it keeps its group from being Ready, or empty.
+	Problem kpt.Status `json:"-"`
+	// Unreported is true if the group's status has no entry for it, or is not up to date.
+	Unreported bool `json:"-"`
 }
 
 // NewGroup reads a group, which must not change afterwards.
 func NewGroup(object *kpt.ResourceGroup) *Group {
-	group := &Group{ResourceGroup: object, Reading: groupstatus.Read(object)}
-	group.Entries = slices.Collect(groupstatus.Entries(object))
+	group := &Group{ResourceGroup: object, Reading: Read(object)}
+	group.Entries = slices.Collect(Entries(object))
 	group.members = make([]Member, 0, len(group.Entries))
 	listed := make(map[kpt.ObjectRef]bool, len(group.Entries))
 	for _, entry := range group.Entries {
 		id := entry.ObjectRef
 		subgroup, isSubgroup := subgroupOf(object.Namespace, entry.ResourceStatus)
 		if isSubgroup {
-			id = groupstatus.SubgroupID(subgroup)
+			id = SubgroupID(subgroup)
 		}
 		switch {
 		case listed[id]:
@@ -77,19 +74,11 @@ func (g *Group) Ref() kpt.GroupRef {
 	return kpt.GroupRef{Namespace: g.Namespace, Name: g.Name}
 }
 
-// Revision returns the descriptor's revision, if there is one.
-func (g *Group) Revision() string {
-	if g.Spec.Descriptor == nil {
-		return ""
-	}
-	return strings.TrimSpace(g.Spec.Descriptor.Revision)
-}
-
-func (g *Group) memberOf(entry groupstatus.Entry) Member {
+func (g *Group) memberOf(entry Entry) Member {
 	if !g.Reading.UpToDate {
-		return Member{ObjectRef: entry.ObjectRef, Status: kpt.Unknown, Reason: g.Reading.Reason, problem: kpt.Unknown, unreported: true}
+		return Member{ObjectRef: entry.ObjectRef, Status: kpt.Unknown, Reason: g.Reading.Reason, Problem: kpt.Unknown, Unreported: true}
 	}
-	why := groupstatus.Explain(entry.ResourceStatus)
+	why := Explain(entry.ResourceStatus)
 	if why.Reason == "" {
 		why = otherCondition(entry.ResourceStatus)
 	}
@@ -97,7 +86,7 @@ func (g *Group) memberOf(entry groupstatus.Entry) Member {
 		ObjectRef: entry.ObjectRef, Status: entry.Status,
 		Reason: why.Reason, Message: why.Message, Since: why.LastTransitionTime.UTC(),
 		SourceHash: entry.SourceHash, Strategy: entry.Strategy, Actuation: entry.Actuation,
-		problem: groupstatus.ProblemOf(entry.ResourceStatus), unreported: entry.Missing,
+		Problem: ProblemOf(entry.ResourceStatus), Unreported: entry.Missing,
 	}
 }
 
@@ -115,21 +104,22 @@ func otherCondition(entry kpt.ResourceStatus) kpt.Condition {
 	return kpt.Condition{}
 }
 
+// urgency orders members, the one to show first highest.
 func (m Member) urgency() int {
 	switch {
-	case m.problem == "":
+	case m.Problem == "":
 		return 0
-	case m.unreported:
+	case m.Unreported:
 		return 1
 	case m.Actuation == kpt.ActuationFailed:
-		return 1 + groupstatus.Severity(kpt.Failed)
+		return 1 + Severity(kpt.Failed)
 	default:
-		return 1 + groupstatus.Severity(m.problem)
+		return 1 + Severity(m.Problem)
 	}
 }
 
 // subgroupOf returns the group that an entry names, unless it is being pruned.
 func subgroupOf(parentNamespace string, entry kpt.ResourceStatus) (kpt.GroupRef, bool) {
 	ref := kpt.GroupRef{Namespace: cmp.Or(strings.TrimSpace(entry.Namespace), parentNamespace), Name: strings.TrimSpace(entry.Name)}
-	return ref, groupstatus.IsSubgroup(entry.ObjectRef) && entry.Strategy != kpt.StrategyDelete && ref.Name != ""
+	return ref, IsSubgroup(entry.ObjectRef) && entry.Strategy != kpt.StrategyDelete && ref.Name != ""
 }

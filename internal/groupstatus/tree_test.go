@@ -1,4 +1,4 @@
-package tree
+package groupstatus
 
 import (
 	"errors"
@@ -35,7 +35,7 @@ func TestAGroupFailsOnlyForItsNewestRevision(t *testing.T) {
 	}
 }
 
-func TestAParentIsBelievedOnlyAsFarAsItsSubgroupBearsItOut(t *testing.T) {
+func TestAParentCountsOnlyWhereItsSubgroupAgrees(t *testing.T) {
 	for name, c := range map[string]struct {
 		parentSays kpt.Status
 		child      Lookup

@@ -1,0 +1,56 @@
+package groupstatus
+
+import (
+	"testing"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+var now = time.Date(2030, 1, 1, 12, 5, 0, 0, time.UTC)
+
+// group makes a group in namespace "ns" from its status. The spec lists what
+// the entries do, and the status is about the present generation.
+func group(t *testing.T, name, status string, edits ...func(*kpt.ResourceGroup)) *Group {
+	t.Helper()
+	object := &kpt.ResourceGroup{}
+	if err := yaml.UnmarshalStrict([]byte(status), &object.Status); err != nil {
+		t.Fatal(err)
+	}
+	object.Namespace, object.Name, object.Generation, object.Status.ObservedGeneration = "ns", name, 1, 1
+	for _, entry := range object.Status.ResourceStatuses {
+		object.Spec.Resources = append(object.Spec.Resources, entry.ObjectRef)
+	}
+	for _, entry := range object.Status.SubgroupStatuses {
+		object.Spec.Subgroups = append(object.Spec.Subgroups, entry.GroupRef)
+	}
+	for _, edit := range edits {
+		edit(object)
+	}
+	return NewGroup(object)
+}
+
+func respecified(object *kpt.ResourceGroup) { object.Generation++ }
+
+func sourceIs(status kpt.Status) func(*kpt.ResourceGroup) {
+	return func(object *kpt.ResourceGroup) {
+		object.Annotations = map[string]string{kpt.AnnotationSourceStatus: `{"kind":"Kustomization","name":"k","status":"` + string(status) + `"}`}
+	}
+}
+
+func ref(name string) kpt.GroupRef { return kpt.GroupRef{Namespace: "ns", Name: name} }
+
+func indexOf(groups ...*Group) Index {
+	index := Index{}
+	for _, group := range groups {
+		index[group.Ref()] = Lookup{Group: group}
+	}
+	return index
+}
+
+const (
+	healthy = "resourceStatuses: [{kind: Pod, name: a, status: Current}]"
+	broken  = "resourceStatuses: [{kind: Pod, name: a, status: Failed}]"
+)

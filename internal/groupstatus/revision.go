@@ -1,0 +1,110 @@
+package groupstatus
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+// hashed matches HASH, sha1:HASH and main@sha1:HASH.
+var hashed = regexp.MustCompile(`^(?:(?:(.*)@)?(sha\d+|blake3):)?([0-9a-fA-F]{7,})$`)
+
+// Revision returns the descriptor's revision, if there is one.
+func (g *Group) Revision() string {
+	if g.Spec.Descriptor == nil {
+		return ""
+	}
+	return strings.TrimSpace(g.Spec.Descriptor.Revision)
+}
+
+// SourceHash returns the hash that all applied members carry. It is empty if
+// none is applied, or if any hash is missing, differs or is out of date.
+func (g *Group) SourceHash() string {
+	if !g.Reading.UpToDate {
+		return ""
+	}
+	hash := ""
+	// Those of spec.subgroups come last, and have no hash.
+	for _, entry := range g.Entries[:len(g.Spec.Resources)] {
+		if !applied(entry.ResourceStatus) {
+			continue
+		}
+		if entry.SourceHash == "" || (hash != "" && entry.SourceHash != hash) {
+			return ""
+		}
+		hash = entry.SourceHash
+	}
+	return hash
+}
+
+func applied(entry kpt.ResourceStatus) bool {
+	return entry.Strategy != kpt.StrategyDelete && (entry.Actuation == "" || entry.Actuation == kpt.ActuationSucceeded)
+}
+
+// IsAt reports whether the group is known to be at a revision.
+func (g *Group) IsAt(revision string) bool {
+	if have := g.Revision(); have != "" {
+		return revisionMatches(have, revision)
+	}
+	hash := g.SourceHash()
+	return hash != "" && sourceHashMatches(hash, revision)
+}
+
+// RequireRevision returns the node's state for one who awaits a revision, and
+// overrules a node that is not at it. An empty revision stands for any.
+// wasAt says whether the group has been seen at that revision before.
+func (n *Node) RequireRevision(revision string, wasAt bool) State {
+	if n.Group == nil || revision == "" || n.Group.IsAt(revision) {
+		return n.State
+	}
+	switch {
+	case n.Revision != "" && wasAt:
+		n.Overrule(NotReady, string(Superseded), fmt.Sprintf("revision %s was replaced by %s", revision, n.Revision))
+		return Superseded
+	case n.Revision != "":
+		n.Overrule(NotReady, "OtherRevision", "waiting for revision "+revision)
+	case n.Group.Reading.UpToDate:
+		n.Overrule(NotReady, "NoRevision", "waiting for revision "+revision+
+			": the group names none, and its members' source hashes are missing or mixed")
+	}
+	return NotReady
+}
+
+// revisionMatches compares with a descriptor's revision, which may be several
+// joined with commas.
+func revisionMatches(have, want string) bool {
+	return have == want || slices.ContainsFunc(strings.Split(have, ","), func(one string) bool {
+		one = strings.TrimSpace(one)
+		return one == want || sameHash(one, want)
+	})
+}
+
+func sameHash(have, want string) bool {
+	a, b := hashed.FindStringSubmatch(have), hashed.FindStringSubmatch(want)
+	if a == nil || b == nil || conflict(a[1], b[1]) || conflict(a[2], b[2]) {
+		return false
+	}
+	if len(a[3]) < len(b[3]) {
+		a, b = b, a
+	}
+	long, short := strings.ToLower(a[3]), strings.ToLower(b[3])
+	// Digits alone, short of a full hash, are a build number or a date: 1234567 is not 12345678.
+	isHash := a[2] != "" || len(long) >= 32 || strings.ContainsAny(long, "abcdef")
+	return long == short || (isHash && strings.HasPrefix(long, short))
+}
+
+// conflict reports whether both sides name a branch or an algorithm, and differ.
+func conflict(a, b string) bool {
+	return a != "" && b != "" && a != b
+}
+
+func sourceHashMatches(have, want string) bool {
+	if have == want[:min(len(want), sourceHashLength)] {
+		return true
+	}
+	parts := hashed.FindStringSubmatch(want)
+	return parts != nil && strings.EqualFold(have, parts[3][:sourceHashLength])
+}
