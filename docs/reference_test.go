@@ -56,7 +56,7 @@ func TestEveryReasonIsDescribed(t *testing.T) {
 	manual := read(t, "api.md") + read(t, "syncers.md") + read(t, "health.md") + read(t, "plugin.md")
 	reason := regexp.MustCompile(`\b[Rr]eason\w*\s*[=:] "(\w+)"`)
 	found := 0
-	for _, dir := range []string{"internal/aggregate", "internal/reflector", "internal/scope", "internal/typeresolver", "internal/watch", "pkg/apis"} {
+	for _, dir := range []string{"internal/aggregate", "internal/groupstatus", "internal/kube/reflector", "internal/scope", "internal/typeresolver", "internal/watch", "pkg/apis"} {
 		err := filepath.WalkDir(filepath.Join("..", dir), func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
 				return err
