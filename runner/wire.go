@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -53,8 +54,15 @@ func (p *process) wire(mgr manager.Manager) error {
 			Client: client, Groups: groups, Types: resolver, Map: resources, Watches: watches, Guard: guard, Metrics: store, Policy: policy,
 			Events: events, Concurrency: opts.concurrency,
 		}),
-		healthrule.Setup(mgr, healthrule.Config{Client: client, Types: resolver, Watches: watches}),
-		mirror.Setup(mgr, mirror.Config{Client: client, Groups: groups, Types: resolver, Policy: policy, Sources: opts.mirrors}),
+	}
+	runnables = append(runnables, healthrule.New(healthrule.Config{
+		Client: client, Types: resolver, Watches: watches, Clock: clock.RealClock{}, Log: log.WithName("healthrule"),
+	}))
+	if len(opts.mirrors) > 0 {
+		runnables = append(runnables, mirror.New(mirror.Config{
+			Client: client, Groups: groups, Types: resolver, Policy: policy, Sources: opts.mirrors,
+			Clock: clock.RealClock{}, Log: log.WithName("mirror"),
+		}))
 	}
 	for _, runnable := range runnables {
 		steps = append(steps, mgr.Add(runnable))

@@ -18,6 +18,10 @@ import (
 	"rollcall.dev/rollcall/internal/kube"
 )
 
+// SerialWriteTimeout is for a reconciler that writes many objects in one pass,
+// where a write that hangs delays all the others.
+const SerialWriteTimeout = 10 * time.Second
+
 // firstPanicRetry doubles up to kube.MaxRetryDelay while a reconcile keeps panicking.
 const firstPanicRetry = 100 * time.Millisecond
 
@@ -32,7 +36,7 @@ type Options struct {
 	Reconcile Reconcile
 	// Workers is how many keys are reconciled at once; 0 means 1.
 	Workers int
-	// Sources enqueue keys, beside Enqueue.
+	// Sources enqueue keys, in addition to calls of Enqueue.
 	Sources []source.Source
 	Clock   clock.WithTicker
 	Log     logr.Logger
@@ -44,7 +48,7 @@ type Controller struct {
 
 	mu    sync.Mutex
 	queue workqueue.TypedRateLimitingInterface[reconcile.Request]
-	// early holds the keys that came before there was a queue.
+	// early holds the keys enqueued before Start.
 	early []types.NamespacedName
 }
 
@@ -68,7 +72,7 @@ func (c *Controller) Start(ctx context.Context) error {
 		Reconciler: reconcile.Func(c.reconcile), MaxConcurrentReconciles: c.options.Workers, Logger: c.options.Log,
 		NewQueue:    c.newQueue,
 		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstPanicRetry, kube.MaxRetryDelay),
-		// A name comes back with each term as leader, and with each cluster.
+		// The same name is used again in each term as leader, and for each cluster.
 		SkipNameValidation: new(true),
 	})
 	if err != nil {
@@ -82,7 +86,7 @@ func (c *Controller) Start(ctx context.Context) error {
 	return inner.Start(ctx)
 }
 
-// newQueue is client-go's: controller-runtime's own takes no clock.
+// newQueue returns client-go's queue, because controller-runtime's takes no clock.
 func (c *Controller) newQueue(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -95,6 +99,9 @@ func (c *Controller) newQueue(name string, limiter workqueue.TypedRateLimiter[re
 }
 
 func (c *Controller) reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	if ctx.Err() != nil {
+		return reconcile.Result{}, nil // A queue that is shutting down still hands out its keys.
+	}
 	again := c.options.Reconcile(ctx, request.NamespacedName)
 	if again.IsZero() {
 		return reconcile.Result{}, nil

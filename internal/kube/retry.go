@@ -10,7 +10,7 @@ import (
 
 const (
 	firstRetryDelay = 200 * time.Millisecond
-	// MaxRetryDelay caps a Backoff, so that recovery follows a repair closely.
+	// MaxRetryDelay caps a Backoff, so that Rollcall recovers soon after an outage ends.
 	MaxRetryDelay = 5 * time.Second
 )
 
@@ -20,7 +20,7 @@ type Backoff struct{ ceiling time.Duration }
 // Next returns a jittered, growing delay, no shorter than an error's Retry-After.
 func (b *Backoff) Next(err error) time.Duration {
 	b.ceiling = min(max(2*b.ceiling, firstRetryDelay), MaxRetryDelay)
-	jitter := rand.N(b.ceiling / 2) //nolint:gosec // Spreads load; guards nothing.
+	jitter := rand.N(b.ceiling / 2) //nolint:gosec // Jitter needs no secure source.
 	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {
 		return max(b.ceiling/2, time.Duration(seconds)*time.Second) + jitter
 	}

@@ -4,140 +4,128 @@ package healthrule
 
 import (
 	"context"
-	"errors"
-	"sync"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"k8s.io/utils/clock"
 
+	"rollcall.dev/rollcall/internal/controllers"
 	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/typeresolver"
-	"rollcall.dev/rollcall/internal/watch"
-	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
 )
 
-// Config is what the controller works with.
-type Config struct {
-	Client rest.Interface
-	Types  *typeresolver.Resolver
-	// Watches gets the rules whenever they may have changed, and for the first
-	// time only when they are known.
-	Watches *watch.Manager
-}
+const deniedRetry = 15 * time.Second
 
 var (
-	ruleKind   = rollcall.GroupVersion.WithKind(rollcall.Kind)
-	ruleTarget = reflector.Target{Resource: rollcall.GroupVersion.WithResource(rollcall.Resource)}
+	ruleKind     = rollcall.GroupVersion.WithKind(rollcall.Kind)
+	ruleResource = rollcall.GroupVersion.WithResource(rollcall.Resource)
+	// allRules is the only key: a rule can shadow any other, so a pass needs them all.
+	allRules = types.NamespacedName{Name: "all"}
 )
 
-// compiledRule keeps its *health.Rule while the spec stays the same, since a
-// new one makes its kinds be listed again.
-type compiledRule struct {
-	spec rollcall.HealthRuleSpec
-	rule *health.Rule
+// Types says which kinds are served, as a typeresolver.Resolver does.
+type Types interface {
+	Snapshot() *typeresolver.Snapshot
+	Subscribe(changed func())
 }
 
-// controller handles all rules in one pass, as each can shadow another.
-type controller struct {
-	Config
-	log      logr.Logger
-	wake     reflector.Signal
-	watching sync.WaitGroup
-
-	// rules is nil while the CRD is absent.
-	rules     *reflector.Cache[*rollcall.HealthRule]
-	stopWatch context.CancelFunc
-	compiled  map[string]compiledRule
-	backoff   kube.Backoff
-	failing   bool
+// Watches is what judges members by the rules.
+type Watches interface {
+	// SetJudge is called whenever the rules may have changed, and never before they are known.
+	SetJudge(*health.Judge)
+	// RulesFailing says why the rules cannot be read. The last judge, if any, stays in force.
+	RulesFailing(reflector.Health)
 }
 
-// Setup adds the controller to a manager.
-func Setup(mgr manager.Manager, config Config) error {
-	c := &controller{Config: config, log: mgr.GetLogger().WithName("healthrule"), wake: reflector.NewSignal()}
-	c.Types.Subscribe(c.wake.Raise)
-	return mgr.Add(c)
+// Config is what the controller works with.
+type Config struct {
+	Client  rest.Interface
+	Types   Types
+	Watches Watches
+	Clock   clock.WithTicker
+	Log     logr.Logger
 }
 
-// Start follows the rules until the context ends.
-func (c *controller) Start(ctx context.Context) error {
-	defer c.watching.Wait()
-	var retry <-chan time.Time
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-c.wake:
-		case <-retry:
-		}
-		retry = nil
-		err := c.reconcile(ctx)
-		if err != nil && ctx.Err() == nil {
-			retry = time.After(c.backoff.Next(err))
-			if !c.failing {
-				c.log.Info("Cannot write the status of a HealthRule; retrying", "cause", err.Error())
-			}
-		}
-		if c.failing = err != nil; !c.failing {
-			c.backoff = kube.Backoff{}
+// Controller reconciles the HealthRules.
+type Controller struct {
+	config Config
+	queue  *controllers.Controller
+	rules  *controllers.KindWatch[*rollcall.HealthRule]
+	writer kube.Writer
+
+	compiled     map[types.NamespacedName]*health.Rule
+	compiledFrom map[types.NamespacedName]*rollcall.HealthRule
+	backoff      kube.Backoff
+	writesFail   bool
+}
+
+// New returns a controller that has not started. Call it before Types starts.
+func New(config Config) *Controller {
+	c := &Controller{config: config, writer: kube.NewWriter(config.Client, ruleResource).WithTimeout(controllers.SerialWriteTimeout)}
+	c.queue = controllers.New(controllers.Options{Name: "healthrule", Reconcile: c.reconcile, Clock: config.Clock, Log: config.Log})
+	c.rules = &controllers.KindWatch[*rollcall.HealthRule]{
+		Kind: ruleKind.GroupKind(),
+		// The Go type fits one version, whichever the server prefers.
+		NewFeed: func(schema.GroupVersionResource) reflector.Feed[*rollcall.HealthRule] {
+			keepWhole := func(rule *rollcall.HealthRule) *rollcall.HealthRule { return rule }
+			return reflector.NewFeed(config.Client, reflector.Target{Resource: ruleResource}, keepWhole)
+		},
+		NewStore: func() controllers.Store[*rollcall.HealthRule] {
+			return reflector.NewCache[*rollcall.HealthRule](c.enqueue)
+		},
+		Options: reflector.Options{Log: config.Log, DeniedRetry: deniedRetry, Clock: config.Clock},
+	}
+	config.Types.Subscribe(c.enqueue)
+	return c
+}
+
+// Start blocks until the context ends and the watch of rules has stopped.
+func (c *Controller) Start(ctx context.Context) error {
+	defer c.rules.Stop()
+	c.enqueue()
+	return c.queue.Start(ctx)
+}
+
+func (c *Controller) enqueue() { c.queue.Enqueue(allRules) }
+
+func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (again time.Time) {
+	snapshot := c.config.Types.Snapshot()
+	if snapshot == nil {
+		return time.Time{}
+	}
+	rules, state := c.rules.Sync(ctx, snapshot)
+	// Without permission, as under --namespace, there are no rules. But no
+	// failure drops a rule that is in force: that could turn members Current.
+	if state.Reason == reflector.ReasonForbidden && len(c.compiled) == 0 {
+		rules = nil
+	} else if !state.Readable() {
+		c.config.Watches.RulesFailing(state)
+		return time.Time{}
+	}
+	c.compile(rules)
+	judge := health.NewJudge(slices.Collect(maps.Values(c.compiled))...)
+	c.config.Watches.SetJudge(judge)
+	return c.writeStatuses(ctx, rules, judge)
+}
+
+// compile keeps the *health.Rule of an unchanged spec, because a new one makes
+// the rule's kinds be listed again.
+func (c *Controller) compile(rules map[types.NamespacedName]*rollcall.HealthRule) {
+	compiled := make(map[types.NamespacedName]*health.Rule, len(rules))
+	for key, rule := range rules {
+		if before := c.compiledFrom[key]; before != nil && before.Spec == rule.Spec {
+			compiled[key] = c.compiled[key]
+		} else {
+			compiled[key] = health.CompileRule(rule.Name, rule.Spec)
 		}
 	}
-}
-
-func (c *controller) reconcile(ctx context.Context) error {
-	rules, state := c.currentRules(ctx)
-	// Without permission, as under --namespace, there are no rules. Any other
-	// failure leaves the last ones in force: dropping them could turn members green.
-	if !state.Readable() && state.Reason != reflector.ReasonForbidden {
-		c.Watches.RulesFailing(state)
-		return nil
-	}
-	compiled := make(map[string]compiledRule, len(rules))
-	all := make([]*health.Rule, 0, len(rules))
-	for _, rule := range rules {
-		entry, ok := c.compiled[rule.Name]
-		if !ok || entry.spec != rule.Spec {
-			entry = compiledRule{spec: rule.Spec, rule: health.CompileRule(rule.Name, rule.Spec)}
-		}
-		compiled[rule.Name], all = entry, append(all, entry.rule)
-	}
-	c.compiled = compiled
-	judge := health.NewJudge(all...)
-	c.Watches.SetJudge(judge)
-
-	var failures []error
-	for _, rule := range rules {
-		failures = append(failures, c.writeStatus(ctx, rule, readyCondition(rule, compiled[rule.Name].rule, judge)))
-	}
-	return errors.Join(failures...)
-}
-
-func (c *controller) currentRules(ctx context.Context) (map[types.NamespacedName]*rollcall.HealthRule, reflector.Health) {
-	switch served := c.Types.Snapshot().Resolve(ruleKind.Group, ruleKind.Kind); {
-	case served.Status == kpt.NotFound:
-		if c.rules != nil {
-			c.stopWatch()
-			c.rules = nil
-		}
-		return nil, reflector.Health{Phase: reflector.Live}
-	case served.Status == kpt.Unknown:
-		return nil, reflector.Health{Phase: reflector.Failing, Reason: served.Reason, Message: served.Message}
-	case c.rules == nil:
-		c.startWatch(ctx)
-	}
-	return c.rules.Items()
-}
-
-func (c *controller) startWatch(ctx context.Context) {
-	ctx, c.stopWatch = context.WithCancel(ctx)
-	c.rules = reflector.NewCache[*rollcall.HealthRule](c.wake.Raise)
-	feed := reflector.NewFeed(c.Client, ruleTarget, func(rule *rollcall.HealthRule) *rollcall.HealthRule { return rule })
-	follower := reflector.New(feed, c.rules, reflector.Options{Log: c.log, DeniedRetry: 15 * time.Second})
-	c.watching.Go(func() { _ = follower.Start(ctx) })
+	c.compiled, c.compiledFrom = compiled, rules
 }

@@ -12,7 +12,7 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// content is the part of a group that a mirror writes. Its slices are shared.
+// content is the part of a group that a mirror writes. Its slices are shared: copy before changing them.
 type content struct {
 	source    groupstatus.Source
 	revision  string
@@ -20,7 +20,7 @@ type content struct {
 	subgroups []kpt.GroupRef
 }
 
-// contentOf fills in from the stored group, which may be nil, what a record does not tell.
+// contentOf takes whatever the record lacks from the stored group, which may be nil.
 func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.ResourceGroup) *content {
 	if stored != nil {
 		last := lastKnown(stored)
@@ -35,7 +35,7 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 	}
 }
 
-// lastKnown reads a group back. It is all the memory that outlasts a restart.
+// lastKnown recovers the inventory that a group was written from. No other state survives a restart.
 func lastKnown(group *kpt.ResourceGroup) inventory.Inventory {
 	last := inventory.Inventory{Listed: true, Members: group.Spec.Resources, Revision: revisionOf(group)}
 	if source := groupstatus.SourceOf(group); source != nil {
@@ -51,20 +51,20 @@ func revisionOf(group *kpt.ResourceGroup) string {
 	return group.Spec.Descriptor.Revision
 }
 
-// folded lists the subgroups as members, which roll up in the same way. It is
-// for kpt's CRD, which has no spec.subgroups.
-func (c *content) folded() *content {
-	folded := *c
-	folded.members, folded.subgroups = slices.Clone(c.members), nil
+// subgroupsAsMembers is for kpt's CRD, which has no spec.subgroups. Members of
+// kind ResourceGroup roll up in the same way.
+func (c *content) subgroupsAsMembers() *content {
+	flat := *c
+	flat.members, flat.subgroups = slices.Clone(c.members), nil
 	for _, subgroup := range c.subgroups {
-		folded.members = append(folded.members, groupstatus.SubgroupID(subgroup))
+		flat.members = append(flat.members, groupstatus.SubgroupID(subgroup))
 	}
-	folded.members = inventory.Sorted(folded.members)
-	return &folded
+	flat.members = inventory.Sorted(flat.members)
+	return &flat
 }
 
-// refused is what a group holds instead if the API server will not store c.
-func (c *content) refused(stored *kpt.ResourceGroup, cause error) *content {
+// placeholder is written if the API server refuses c. It keeps the stored members, and makes the group Unknown.
+func (c *content) placeholder(stored *kpt.ResourceGroup, cause error) *content {
 	instead := &content{source: groupstatus.Source{
 		ObjectRef: c.source.ObjectRef, Status: kpt.Unknown, Reason: "GroupRefused", Message: "its group cannot be stored: " + cause.Error(),
 	}}
@@ -79,9 +79,9 @@ func (c *content) equal(other *content) bool {
 		slices.Equal(c.members, other.members) && slices.Equal(c.subgroups, other.subgroups)
 }
 
-func (c *content) isHeldBy(group *kpt.ResourceGroup) bool {
+func (c *content) matches(group *kpt.ResourceGroup) bool {
 	if len(c.subgroups) > 0 && len(group.Spec.Subgroups) == 0 {
-		c = c.folded()
+		c = c.subgroupsAsMembers()
 	}
 	return c.revision == revisionOf(group) && c.source.Annotation() == group.Annotations[kpt.AnnotationSourceStatus] &&
 		slices.Equal(c.members, group.Spec.Resources) && slices.Equal(c.subgroups, group.Spec.Subgroups)

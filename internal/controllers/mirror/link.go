@@ -17,8 +17,8 @@ type edge struct {
 	to types.NamespacedName
 	// member is set if the source lists that group itself.
 	member *kpt.ObjectRef
-	// reaches holds the first mirrored groups on the way: the target, or what
-	// it leads to through groups that are not ours to change.
+	// reaches holds the nearest mirrored groups: the target itself, or those that
+	// it leads to through groups that are not mirrored.
 	reaches []types.NamespacedName
 }
 
@@ -37,24 +37,24 @@ func (p *plan) link() (order []types.NamespacedName) {
 		}
 	}
 
-	visited, above := map[types.NamespacedName]bool{}, map[types.NamespacedName]bool{}
+	visited, onPath := map[types.NamespacedName]bool{}, map[types.NamespacedName]bool{}
 	var visit func(types.NamespacedName)
 	visit = func(key types.NamespacedName) {
 		if visited[key] {
 			return
 		}
-		visited[key], above[key] = true, true
+		visited[key], onPath[key] = true, true
 		for _, e := range edges[key] {
-			if slices.ContainsFunc(e.reaches, func(child types.NamespacedName) bool { return above[child] }) {
-				p.wanted[key].leaveOut(e)
+			if slices.ContainsFunc(e.reaches, func(child types.NamespacedName) bool { return onPath[child] }) {
+				p.wanted[key].dropEdge(e)
 				continue
 			}
-			p.wanted[key].take(e)
+			p.wanted[key].addEdge(e)
 			for _, child := range e.reaches {
 				visit(child)
 			}
 		}
-		above[key], order = false, append(order, key)
+		onPath[key], order = false, append(order, key)
 	}
 	roots := slices.DeleteFunc(slices.Clone(keys), func(key types.NamespacedName) bool { return listed[key] })
 	for _, key := range slices.Concat(roots, keys) {
@@ -63,13 +63,13 @@ func (p *plan) link() (order []types.NamespacedName) {
 	return order
 }
 
-func (c *content) take(e edge) {
+func (c *content) addEdge(e edge) {
 	if ref := (kpt.GroupRef{Namespace: e.to.Namespace, Name: e.to.Name}); e.member == nil && !slices.Contains(c.subgroups, ref) {
 		c.subgroups = append(c.subgroups, ref)
 	}
 }
 
-func (c *content) leaveOut(e edge) {
+func (c *content) dropEdge(e edge) {
 	if e.member != nil {
 		c.members = slices.DeleteFunc(slices.Clone(c.members), func(ref kpt.ObjectRef) bool { return ref == *e.member })
 	}
@@ -80,7 +80,7 @@ func (p *plan) edgesOf(key types.NamespacedName) (edges []edge) {
 	for i, member := range members {
 		if member.Kind == kpt.Kind {
 			if located := p.locator.Locate(key.Namespace, member); located.IsSubgroup() {
-				edges = append(edges, edge{to: located.Key, member: &members[i], reaches: p.firstMirrored(located.Key)})
+				edges = append(edges, edge{to: located.Key, member: &members[i], reaches: p.nearestMirrored(located.Key)})
 			}
 		} else if child, ok := p.groupFor(key.Namespace, member); ok {
 			edges = append(edges, edge{to: child, reaches: []types.NamespacedName{child}})
@@ -96,12 +96,12 @@ func (p *plan) groupFor(parentNamespace string, member kpt.ObjectRef) (types.Nam
 	kind := schema.GroupKind{Group: member.Group, Kind: member.Kind}
 	object := types.NamespacedName{Namespace: cmp.Or(member.Namespace, parentNamespace), Name: member.Name}
 	for _, view := range p.views {
-		name, stands := object, kind == view.Kind
+		name, found := object, kind == view.Kind
 		if view.Owners != nil && kind == view.Owners.Kind {
 			owner, known := view.owners.items[object]
-			name, stands = owner.Key, known && !owner.Absent
+			name, found = owner.Key, known && !owner.Absent
 		}
-		if stands {
+		if found {
 			child := view.GroupKey(name)
 			return child, p.wanted[child] != nil && p.sees(parentNamespace, object) && p.sees(parentNamespace, child)
 		}
@@ -113,7 +113,7 @@ func (p *plan) sees(namespace string, key types.NamespacedName) bool {
 	return p.locator.Locate(namespace, groupstatus.SubgroupID(kpt.GroupRef{Namespace: key.Namespace, Name: key.Name})).IsSubgroup()
 }
 
-func (p *plan) firstMirrored(start types.NamespacedName) []types.NamespacedName {
+func (p *plan) nearestMirrored(start types.NamespacedName) []types.NamespacedName {
 	reached := aggregate.Reachable(start, func(key types.NamespacedName) []types.NamespacedName {
 		if p.wanted[key] != nil || p.groups[key] == nil {
 			return nil

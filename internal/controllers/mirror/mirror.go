@@ -10,8 +10,9 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"k8s.io/utils/clock"
 
+	"rollcall.dev/rollcall/internal/controllers"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/inventory"
 	"rollcall.dev/rollcall/internal/kube/reflector"
@@ -21,11 +22,14 @@ import (
 )
 
 const (
-	// planLife is how long a plan is written from before it is made again.
-	planLife = time.Second
-	// storePoll applies while the watch of groups is down: it tells nobody that it is back.
+	// maxPlanAge ends a long series of writes, so that the rest are planned from newer records.
+	maxPlanAge = time.Second
+	// storePoll applies while the watch of groups is down, as its recovery may trigger no pass.
 	storePoll = 250 * time.Millisecond
 )
+
+// allSources is the only key: a source can list any other, so a pass needs them all.
+var allSources = types.NamespacedName{Name: "all"}
 
 // Config is what the controller works with.
 type Config struct {
@@ -34,146 +38,155 @@ type Config struct {
 	Types   *typeresolver.Resolver
 	Policy  scope.Policy
 	Sources []*inventory.Source
+	Clock   clock.WithTicker
+	Log     logr.Logger
 }
 
-// controller handles all sources in one pass, as each can list another.
-type controller struct {
-	Config
-	log      logr.Logger
-	wake     reflector.Signal
-	watching sync.WaitGroup
-	mirrors  []*mirror
-	writer   *writer
-	clashes  map[types.UID]bool
+// Controller reconciles the mirrored groups.
+type Controller struct {
+	config  Config
+	queue   *controllers.Controller
+	sources []watchedSource
+	writer  *writer
+	clashes *clashReporter
 
+	// mu is taken before the group store's lock.
 	mu   sync.Mutex
 	seen map[types.NamespacedName]fingerprint
 }
 
-// mirror follows one source. Its owners may be nil.
-type mirror struct {
+// watchedSource is a source with its watches. Its owners may be nil.
+type watchedSource struct {
 	*inventory.Source
-	records, owners *follower
+	records, owners *recordWatch
 }
 
-// fingerprint changes with all that a plan reads of a group, and not with its status.
+// fingerprint covers all that a plan reads of a group, so that a status write triggers no pass.
 type fingerprint struct {
-	uid                types.UID
-	generation         int64
-	managedBy, verdict string
+	uid                     types.UID
+	generation              int64
+	managedBy, sourceStatus string
 }
 
-// Setup adds the controller to a manager, unless there is no source.
-func Setup(mgr manager.Manager, config Config) error {
-	if len(config.Sources) == 0 {
-		return nil
-	}
-	c := &controller{
-		Config: config, log: mgr.GetLogger().WithName("mirror"), wake: reflector.NewSignal(), seen: map[types.NamespacedName]fingerprint{},
-	}
-	c.writer = &writer{client: c.Client, log: c.log, beforeWrite: c.wakeOnAnyChange, attempts: map[types.NamespacedName]*attempt{}}
+// New returns a controller that has not started. Call it before Groups and Types start.
+func New(config Config) *Controller {
+	c := &Controller{config: config, clashes: newClashReporter(config), seen: map[types.NamespacedName]fingerprint{}}
+	c.queue = controllers.New(controllers.Options{Name: "mirror", Reconcile: c.reconcile, Clock: config.Clock, Log: config.Log})
+	c.writer = newWriter(config, c.enqueueOnAnyChange)
 	for _, source := range config.Sources {
-		m := &mirror{Source: source, records: &follower{reader: source.Records}}
+		watched := watchedSource{Source: source, records: c.newRecordWatch(source.Records)}
 		if source.Owners != nil {
-			m.owners = &follower{reader: *source.Owners}
+			watched.owners = c.newRecordWatch(*source.Owners)
 		}
-		c.mirrors = append(c.mirrors, m)
+		c.sources = append(c.sources, watched)
 	}
-	c.Types.Subscribe(c.wake.Raise)
-	c.Groups.Subscribe(c.groupChanged)
-	return mgr.Add(c)
+	config.Types.Subscribe(c.enqueue)
+	config.Groups.Subscribe(c.groupChanged)
+	return c
 }
 
-func (c *controller) groupChanged(key types.NamespacedName) {
+// Start blocks until the context ends and the watches of the sources have stopped.
+func (c *Controller) Start(ctx context.Context) error {
+	defer c.stopWatches()
+	c.enqueue()
+	return c.queue.Start(ctx)
+}
+
+func (c *Controller) stopWatches() {
+	for _, source := range c.sources {
+		source.records.Stop()
+		if source.owners != nil {
+			source.owners.Stop()
+		}
+	}
+}
+
+func (c *Controller) enqueue() { c.queue.Enqueue(allSources) }
+
+func (c *Controller) groupChanged(key types.NamespacedName) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	group := c.Groups.Get(key)
+	group := c.config.Groups.Get(key)
 	if group == nil {
 		delete(c.seen, key)
-		c.wake.Raise()
+		c.enqueue()
 		return
 	}
 	object := group.Object
 	now := fingerprint{object.UID, object.Generation, object.Labels[kpt.LabelManagedBy], object.Annotations[kpt.AnnotationSourceStatus]}
 	if c.seen[key] != now {
 		c.seen[key] = now
-		c.wake.Raise()
+		c.enqueue()
 	}
 }
 
-// wakeOnAnyChange lets a write that loses to a status write be made again at once.
-func (c *controller) wakeOnAnyChange(key types.NamespacedName) {
+// enqueueOnAnyChange makes the group's next event trigger a pass, so that a
+// write that conflicts with a status write is retried at once.
+func (c *Controller) enqueueOnAnyChange(key types.NamespacedName) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.seen, key)
 }
 
-// Start mirrors until the context ends.
-func (c *controller) Start(ctx context.Context) error {
-	defer c.watching.Wait()
-	for {
-		var retry <-chan time.Time
-		if next := c.reconcile(ctx); !next.IsZero() {
-			retry = time.After(time.Until(next))
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-c.wake:
-		case <-retry:
-		}
-	}
-}
-
-// reconcile returns when to run again if nothing happens, or zero for never.
-func (c *controller) reconcile(ctx context.Context) time.Time {
-	snapshot := c.Types.Snapshot()
+func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (again time.Time) {
+	snapshot := c.config.Types.Snapshot()
 	if snapshot == nil {
 		return time.Time{}
 	}
-	// Any source can give a subgroup to any other, so all must have been listed.
+	// Any source can be a subgroup of any other, so all must have been listed.
 	views, listed := c.views(ctx, snapshot)
 	if !listed {
 		return time.Time{}
 	}
-	if c.Groups.Health().Phase != reflector.Live {
-		return time.Now().Add(storePoll)
+	if c.config.Groups.Health().Phase != reflector.Live {
+		return c.config.Clock.Now().Add(storePoll)
 	}
-
-	next := newPlan(views, c.storedGroups(), scope.NewLocator(c.Policy, snapshot))
-	c.reportClashes(ctx, next.clashes)
-	c.writer.keepOnly(next.changes)
-	expiry := time.Now().Add(planLife)
-	for _, change := range next.changes {
-		wrote := c.writer.apply(ctx, change)
-		if stored := c.Groups.Get(change.key); wrote && stored != nil && stored.Object != change.stored {
-			c.wake.Raise()
-		}
-		if ctx.Err() != nil || wrote && time.Now().After(expiry) {
-			return expiry
-		}
-	}
-	return c.writer.nextRetry(expiry.Add(-planLife))
+	next := newPlan(views, c.storedGroups(), scope.NewLocator(c.config.Policy, snapshot))
+	c.clashes.report(ctx, next.clashes)
+	return c.write(ctx, next.changes)
 }
 
-func (c *controller) views(ctx context.Context, snapshot *typeresolver.Snapshot) (views []sourceView, listed bool) {
+// write returns when to retry, or zero if nothing waits.
+func (c *Controller) write(ctx context.Context, changes []change) time.Time {
+	c.writer.keepOnly(changes)
+	started := c.config.Clock.Now()
+	for _, change := range changes {
+		if sent := c.writer.apply(ctx, change); !sent {
+			continue
+		}
+		if ctx.Err() != nil || c.config.Clock.Since(started) > maxPlanAge {
+			c.enqueue()
+			return time.Time{}
+		}
+		// An event that came between the plan and the write may have triggered no pass.
+		if stored := c.config.Groups.Get(change.key); stored != nil && stored.Object != change.stored {
+			c.enqueue()
+		}
+	}
+	return c.writer.nextRetry(started)
+}
+
+func (c *Controller) views(ctx context.Context, snapshot *typeresolver.Snapshot) (views []sourceView, listed bool) {
 	listed = true
-	for _, m := range c.mirrors {
-		view := sourceView{Source: m.Source, records: c.follow(ctx, m.records, snapshot)}
-		listed = listed && view.records.health.Phase != reflector.Syncing
-		if m.owners != nil {
-			view.owners = c.follow(ctx, m.owners, snapshot)
-			listed = listed && view.owners.health.Phase != reflector.Syncing
+	read := func(watch *recordWatch) records {
+		items, health := watch.Sync(ctx, snapshot)
+		listed = listed && health.Phase != reflector.Syncing
+		return records{items: items, health: health}
+	}
+	for _, source := range c.sources {
+		view := sourceView{Source: source.Source, records: read(source.records)}
+		if source.owners != nil {
+			view.owners = read(source.owners)
 		}
 		views = append(views, view)
 	}
 	return views, listed
 }
 
-func (c *controller) storedGroups() map[types.NamespacedName]*groupstore.Group {
+func (c *Controller) storedGroups() map[types.NamespacedName]*groupstore.Group {
 	groups := map[types.NamespacedName]*groupstore.Group{}
-	for _, key := range c.Groups.Keys() {
-		if group := c.Groups.Get(key); group != nil {
+	for _, key := range c.config.Groups.Keys() {
+		if group := c.config.Groups.Get(key); group != nil {
 			groups[key] = group
 		}
 	}

@@ -29,7 +29,7 @@ type change struct {
 	wanted *content
 }
 
-// clash is a group of someone else's that has the name of a source's group.
+// clash is a group that Rollcall did not create, with the name that a source's group needs.
 type clash struct {
 	group  *kpt.ResourceGroup
 	source kpt.ObjectRef
@@ -44,7 +44,7 @@ type plan struct {
 	wanted  map[types.NamespacedName]*content
 
 	// changes have subgroups before their parents, and deletions last, so that
-	// no group in between lists one that is missing or closes a cycle.
+	// between two writes no group lists a missing one or closes a cycle.
 	changes []change
 	clashes []clash
 }
@@ -54,13 +54,13 @@ func newPlan(views []sourceView, groups map[types.NamespacedName]*groupstore.Gro
 	var deletions []change
 	for _, view := range views {
 		if view.records.health.Readable() {
-			p.wantListed(view)
+			p.planListed(view)
 		}
-		deletions = append(deletions, p.settleUnlisted(view)...)
+		deletions = append(deletions, p.planUnlisted(view)...)
 	}
 	for _, key := range p.link() {
 		stored := p.stored(key)
-		if stored == nil || stored.DeletionTimestamp == nil && !p.wanted[key].isHeldBy(stored) {
+		if stored == nil || stored.DeletionTimestamp == nil && !p.wanted[key].matches(stored) {
 			p.changes = append(p.changes, change{key: key, stored: stored, wanted: p.wanted[key]})
 		}
 	}
@@ -75,7 +75,7 @@ func (p *plan) stored(key types.NamespacedName) *kpt.ResourceGroup {
 	return nil
 }
 
-func (p *plan) wantListed(view sourceView) {
+func (p *plan) planListed(view sourceView) {
 	byInventory := map[types.NamespacedName][]inventory.Inventory{}
 	for _, key := range sortedKeys(view.records.items) {
 		record := view.records.items[key]
@@ -93,8 +93,9 @@ func (p *plan) wantListed(view sourceView) {
 	}
 }
 
-// settleUnlisted decides on the groups of a source that no record accounts for.
-func (p *plan) settleUnlisted(view sourceView) (deletions []change) {
+// planUnlisted handles a source's groups that have no record. Only a live watch
+// proves that the record is gone, and so lets the group be deleted.
+func (p *plan) planUnlisted(view sourceView) (deletions []change) {
 	health, prefix := view.records.health, view.Prefix()
 	for key, group := range p.groups {
 		stored := group.Object

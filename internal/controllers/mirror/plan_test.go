@@ -6,10 +6,10 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"testing"
 
+	"go.uber.org/goleak"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
@@ -28,7 +28,7 @@ import (
 
 func TestMain(m *testing.M) {
 	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")
-	os.Exit(m.Run())
+	goleak.VerifyTestMain(m)
 }
 
 // servedTypes has ResourceGroups and no Argo CD, and the discovery of Flux's API fails.
@@ -172,7 +172,8 @@ func TestUntrustedSourceCannotDisplaceAnEdge(t *testing.T) {
 func TestOnlyCertaintyDeletesAGroup(t *testing.T) {
 	snapshot := servedTypes(t)
 	discovered := func(source *inventory.Source) records {
-		return new(controller).follow(t.Context(), &follower{reader: source.Records}, snapshot)
+		items, health := new(Controller).newRecordWatch(source.Records).Sync(t.Context(), snapshot)
+		return records{items: items, health: health}
 	}
 	for name, c := range map[string]struct {
 		records records

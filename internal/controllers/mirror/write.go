@@ -2,50 +2,59 @@ package mirror
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
 
-	"rollcall.dev/rollcall/internal/groupstore"
+	"rollcall.dev/rollcall/internal/controllers"
 	"rollcall.dev/rollcall/internal/kube"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 const (
-	writeTimeout = 10 * time.Second
-	// storePatience ends the wait for the store to show a write. It never will if
+	// storeTimeout ends the wait for the store to show a write. It never will if
 	// the group was created and deleted again between two passes.
-	storePatience = 30 * time.Second
-	refusalMemory = time.Minute
+	storeTimeout = 30 * time.Second
+	// refusedRetry is how long to wait before sending refused content again.
+	refusedRetry = time.Minute
 )
 
-// writer makes changes, each of them once.
+// writer applies changes. It does not repeat a write while the store lags behind it.
 type writer struct {
-	client      rest.Interface
+	groups      kube.Writer
+	clock       clock.PassiveClock
 	log         logr.Logger
 	beforeWrite func(types.NamespacedName)
 	attempts    map[types.NamespacedName]*attempt
-	// foldsSubgroups is set once the cluster's CRD has turned out to lack them.
-	foldsSubgroups bool
+	// crdLacksSubgroups is set once the API server has refused spec.subgroups.
+	crdLacksSubgroups bool
 }
 
-// attempt is what is remembered of a group until it is as wanted.
+// attempt is the state of a group's writes, kept until the group is as wanted.
 type attempt struct {
-	// notBefore holds off the next write, unless the store moves on from version.
+	// No write is sent before notBefore, unless the stored resourceVersion differs from version.
 	notBefore time.Time
 	version   string
 	backoff   kube.Backoff
-	failing   bool
+	// logged is true once the current series of failures has been logged.
+	logged bool
 
+	// Until refusedUntil, a placeholder is written instead of the refused content.
 	refused      *content
 	refusal      error
 	refusedUntil time.Time
+}
+
+func newWriter(config Config, beforeWrite func(types.NamespacedName)) *writer {
+	groups := kube.NewWriter(config.Client, kpt.GroupVersion.WithResource(kpt.Resource))
+	return &writer{
+		groups: groups.WithTimeout(controllers.SerialWriteTimeout), clock: config.Clock, log: config.Log,
+		beforeWrite: beforeWrite, attempts: map[types.NamespacedName]*attempt{},
+	}
 }
 
 // keepOnly forgets the groups that need no change.
@@ -57,7 +66,7 @@ func (w *writer) keepOnly(changes []change) {
 	maps.DeleteFunc(w.attempts, func(key types.NamespacedName, _ *attempt) bool { return !needed[key] })
 }
 
-// nextRetry returns the first end of a wait after a moment, or zero.
+// nextRetry returns the earliest time after the given one at which a write is due, or zero.
 func (w *writer) nextRetry(after time.Time) (next time.Time) {
 	for _, a := range w.attempts {
 		for _, end := range []time.Time{a.notBefore, a.refusedUntil} {
@@ -79,40 +88,36 @@ func (w *writer) apply(ctx context.Context, c change) bool {
 	if c.stored != nil {
 		version = c.stored.ResourceVersion
 	}
-	if a.version == version && time.Now().Before(a.notBefore) {
+	if a.version == version && w.clock.Now().Before(a.notBefore) {
 		return false
 	}
-	standsIn := c.wanted != nil && time.Now().Before(a.refusedUntil) && c.wanted.equal(a.refused)
-	if standsIn {
-		if c.wanted = c.wanted.refused(c.stored, a.refusal); c.stored != nil && c.wanted.isHeldBy(c.stored) {
+	isPlaceholder := c.wanted != nil && w.clock.Now().Before(a.refusedUntil) && c.wanted.equal(a.refused)
+	if isPlaceholder {
+		if c.wanted = c.wanted.placeholder(c.stored, a.refusal); c.stored != nil && c.wanted.matches(c.stored) {
 			return false
 		}
 	}
 
 	w.beforeWrite(c.key)
-	err := w.write(ctx, c)
-	a.version, a.notBefore = version, time.Now().Add(storePatience)
-	switch {
-	case err == nil:
+	err := w.send(ctx, c)
+	now := w.clock.Now()
+	a.version, a.notBefore = version, now.Add(storeTimeout)
+	switch failure := kube.Classify(err); {
+	case failure == kube.NoFailure:
 		w.log.V(1).Info("Wrote a mirrored group", "group", c.key.String(), "deleted", c.wanted == nil)
-		a.backoff, a.failing = kube.Backoff{}, standsIn
+		a.backoff, a.logged = kube.Backoff{}, isPlaceholder
 		return true
-	case ctx.Err() != nil, apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), c.stored != nil && apierrors.IsNotFound(err):
-		return true // The store will show why.
-	case c.wanted != nil && !standsIn && refusesContent(err):
-		a.refused, a.refusal, a.refusedUntil = c.wanted, err, time.Now().Add(refusalMemory)
+	case failure == kube.Outdated, ctx.Err() != nil:
+		return true
+	case (failure == kube.Refused || failure == kube.TooLarge) && c.wanted != nil && !isPlaceholder:
+		a.refused, a.refusal, a.refusedUntil = c.wanted, err, now.Add(refusedRetry)
 	}
-	a.notBefore = time.Now().Add(a.backoff.Next(err))
-	if !a.failing {
-		a.failing = true
+	a.notBefore = now.Add(a.backoff.Next(err))
+	if !a.logged {
+		a.logged = true
 		w.log.Info("Cannot write a mirrored group; retrying", "group", c.key.String(), "cause", explain(err))
 	}
 	return true
-}
-
-// refusesContent reports whether other content might be accepted.
-func refusesContent(err error) bool {
-	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || kube.Classify(err) == kube.TooLarge
 }
 
 func explain(err error) string {
@@ -122,39 +127,24 @@ func explain(err error) string {
 	return err.Error()
 }
 
-// write touches no version of a group but the stored one, which is known to be ours.
-func (w *writer) write(ctx context.Context, c change) error {
-	groups := groupstore.Target(c.key.Namespace).Path()
+// send changes only the stored version of a group, which is known to be ours.
+func (w *writer) send(ctx context.Context, c change) error {
 	if c.wanted == nil {
-		only := &metav1.Preconditions{UID: &c.stored.UID, ResourceVersion: &c.stored.ResourceVersion}
-		return send(ctx, w.client.Delete().AbsPath(groups, c.key.Name), &metav1.DeleteOptions{Preconditions: only})
+		return w.groups.Delete(ctx, c.stored)
 	}
-	request := w.client.Post().AbsPath(groups)
+	wanted, save := c.wanted, w.groups.Create
 	if c.stored != nil {
-		request = w.client.Put().AbsPath(groups, c.key.Name)
+		save = w.groups.Update
 	}
-	wanted := c.wanted
-	if w.foldsSubgroups && len(wanted.subgroups) > 0 {
-		wanted = wanted.folded()
+	if w.crdLacksSubgroups && len(wanted.subgroups) > 0 {
+		wanted = wanted.subgroupsAsMembers()
 	}
-	// Were subgroups pruned in silence, the group could be Ready without them.
-	request.Param("fieldManager", "rollcall").Param("fieldValidation", metav1.FieldValidationStrict)
-	err := send(ctx, request, wanted.group(c.key, c.stored))
-	if !w.foldsSubgroups && apierrors.IsBadRequest(err) && strings.Contains(err.Error(), `unknown field "spec.subgroups"`) {
+	// The write is strict: if subgroups were silently pruned, the group could be Ready without them.
+	err := save(ctx, wanted.group(c.key, c.stored))
+	if !w.crdLacksSubgroups && kube.IsUnknownField(err, "spec.subgroups") {
 		w.log.Info("The ResourceGroup CRD has no subgroups; listing them as members")
-		w.foldsSubgroups = true
-		return w.write(ctx, c)
+		w.crdLacksSubgroups = true
+		return w.send(ctx, c)
 	}
 	return err
-}
-
-func send[T any](ctx context.Context, request *rest.Request, object *T) error {
-	body, err := json.Marshal(object)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
-	defer cancel()
-	return request.SetHeader("Content-Type", "application/json").SetHeader("Accept", kube.AcceptMetadata).
-		MaxRetries(0).Body(body).Do(ctx).Error()
 }

@@ -1,0 +1,96 @@
+package mirror
+
+import (
+	"maps"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"rollcall.dev/rollcall/internal/controllers"
+	"rollcall.dev/rollcall/internal/inventory"
+	"rollcall.dev/rollcall/internal/kube/reflector"
+)
+
+const deniedRetry = 10 * time.Second
+
+// records holds what a reader made of each object, and the health of their watch.
+type records struct {
+	items  map[types.NamespacedName]inventory.Inventory
+	health reflector.Health
+}
+
+// recordWatch watches the objects of one reader.
+type recordWatch = controllers.KindWatch[inventory.Inventory]
+
+func (c *Controller) newRecordWatch(reader inventory.Reader) *recordWatch {
+	return &recordWatch{
+		Kind: reader.Kind,
+		NewFeed: func(resource schema.GroupVersionResource) reflector.Feed[inventory.Inventory] {
+			return reflector.NewFeed(c.config.Client, reflector.Target{
+				Resource: resource, Namespace: c.config.Policy.Namespace, LabelSelector: reader.LabelSelector, FieldSelector: reader.FieldSelector,
+			}, reader.Read)
+		},
+		NewStore: func() controllers.Store[inventory.Inventory] {
+			return &recordStore{changed: c.enqueue, refreshTypes: c.config.Types.Refresh}
+		},
+		Options: reflector.Options{Log: c.config.Log, DeniedRetry: deniedRetry, Clock: c.config.Clock},
+	}
+}
+
+// recordStore merges each version of a record with the one before it as it
+// arrives. A pass could miss a failure that the tool's next retry hides again.
+type recordStore struct {
+	changed, refreshTypes func()
+
+	mu      sync.Mutex
+	records records
+}
+
+// Items implements controllers.Store.
+func (s *recordStore) Items() (map[types.NamespacedName]inventory.Inventory, reflector.Health) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.records.items), s.records.health
+}
+
+// Replace implements reflector.Store.
+func (s *recordStore) Replace(items map[types.NamespacedName]inventory.Inventory, _ reflector.Listing) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.records.items = items
+	s.changed()
+}
+
+// Put implements reflector.Store.
+func (s *recordStore) Put(key types.NamespacedName, record inventory.Inventory, _ reflector.Version) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if before, known := s.records.items[key]; known {
+		if record = record.After(before); record.Equal(before) {
+			return
+		}
+	}
+	s.records.items[key] = record
+	s.changed()
+}
+
+// Delete implements reflector.Store.
+func (s *recordStore) Delete(key types.NamespacedName, _ inventory.Inventory, _ reflector.Version) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.records.items, key)
+	s.changed()
+}
+
+// SetHealth implements reflector.Store.
+func (s *recordStore) SetHealth(health reflector.Health) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.records.health = health
+	if health.Missing {
+		s.refreshTypes()
+	}
+	s.changed()
+}
