@@ -76,7 +76,7 @@ func (g *Group) Ref() kpt.GroupRef {
 
 func (g *Group) memberOf(entry Entry) Member {
 	if !g.Reading.UpToDate {
-		return Member{ObjectRef: entry.ObjectRef, Status: kpt.Unknown, Reason: g.Reading.Reason, Problem: kpt.Unknown, Unreported: true}
+		return Member{ObjectRef: entry.ObjectRef, Status: kpt.Unknown, Reason: g.Reading.unusableReason, Problem: kpt.Unknown, Unreported: true}
 	}
 	why := Explain(entry.ResourceStatus)
 	if why.Reason == "" {

@@ -55,6 +55,8 @@ type Reading struct {
 
 	// byContents is true if the state comes from the members and subgroups.
 	byContents bool
+	// unusableReason says why the status is not up to date, even if a failed source gives Reason.
+	unusableReason string
 }
 
 // Read says how a group reads, whoever wrote its status. The first that applies decides:
@@ -67,7 +69,8 @@ type Reading struct {
 //  6. Its conditions, as far as its entries agree with them.
 func Read(group *kpt.ResourceGroup) Reading {
 	reading, applyFailed := Reading{Source: SourceOf(group)}, false
-	if reading.Reason, reading.Message = whyUnusable(group); reading.Reason == "" {
+	reading.unusableReason, reading.Message = whyUnusable(group)
+	if reading.Reason = reading.unusableReason; reading.Reason == "" {
 		reading.UpToDate = true
 		applyFailed = reading.readContents(group)
 	}

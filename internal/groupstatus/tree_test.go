@@ -119,3 +119,10 @@ func TestSourceHashIsThatOfAllAppliedMembers(t *testing.T) {
 		t.Errorf("an old status gave %q", got)
 	}
 }
+
+func TestAFailedSourceIsNotTheReasonOfAnOutOfDateMember(t *testing.T) {
+	node := indexOf(group(t, "g", healthy, sourceIs(kpt.Failed), respecified)).Tree(ref("g"))
+	if node.Reason != "Failed" || node.Members[0].Reason != ReasonOutOfDate {
+		t.Errorf("the group's reason is %s, and the member's %s", node.Reason, node.Members[0].Reason)
+	}
+}
