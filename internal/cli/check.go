@@ -105,7 +105,7 @@ func (a *app) compileRules(from inputFlags) ([]*health.Rule, error) {
 	rules := make([]*health.Rule, len(written))
 	for i, rule := range written {
 		if rules[i] = health.CompileRule(rule.Name, rule.Spec); rules[i].Err() != nil {
-			return nil, rule.Blame(rules[i].Err())
+			return nil, rule.WrapError(rules[i].Err())
 		}
 	}
 	return rules, nil

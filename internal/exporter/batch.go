@@ -10,7 +10,7 @@ import (
 // series takes under 1 KiB. It also bounds the memory of a push.
 const maxBatchSeries = 1000
 
-// A batch is one request's share of a snapshot.
+// A batch is the part of a snapshot that goes into one request.
 type batch []family
 
 type family struct {

@@ -22,7 +22,7 @@ import (
 type ocAgent struct {
 	exporter *ocagent.Exporter
 	started  bool
-	line     *agentLine
+	conns    *connTracker
 }
 
 func newOCAgent(store *metrics.Store, opts Options) (manager.Runnable, error) {
@@ -53,21 +53,21 @@ func hostPort(addr string) (string, error) {
 }
 
 func openOCAgent(ctx context.Context, addr string) (sink, error) {
-	line := newAgentLine()
+	conns := newConnTracker()
 	exporter, err := ocagent.NewUnstartedExporter(
-		ocagent.WithAddress(line.Scheme()+":///"+addr),
+		ocagent.WithAddress(conns.Scheme()+":///"+addr),
 		ocagent.WithInsecure(),
 		ocagent.WithServiceName(serviceName),
 		ocagent.WithReconnectionPeriod(reconnectPeriod),
-		ocagent.WithGRPCDialOption(grpc.WithResolvers(line), grpc.WithStreamInterceptor(line.interceptor(ctx))),
+		ocagent.WithGRPCDialOption(grpc.WithResolvers(conns), grpc.WithStreamInterceptor(conns.interceptor(ctx))),
 	)
-	return &ocAgent{exporter: exporter, line: line}, err
+	return &ocAgent{exporter: exporter, conns: conns}, err
 }
 
 func (a *ocAgent) send(ctx context.Context, snapshot *metrics.Snapshot, b batch) error {
-	defer context.AfterFunc(ctx, a.line.hangUp)()
+	defer context.AfterFunc(ctx, a.conns.disconnect)()
 	if !a.started {
-		// Start waits for the agent, so it belongs under a push's deadline.
+		// Start waits for the agent, so it must run under a push's deadline.
 		if err := a.exporter.Start(); err != nil {
 			return err
 		}
@@ -81,6 +81,6 @@ func (a *ocAgent) send(ctx context.Context, snapshot *metrics.Snapshot, b batch)
 }
 
 func (a *ocAgent) close() {
-	a.line.close()
-	_ = a.exporter.Stop() // It fails only for what is closed already or never started.
+	a.conns.close()
+	_ = a.exporter.Stop() // It fails only if it is closed already, or never started.
 }

@@ -29,7 +29,7 @@ func ocMetrics(snapshot *metrics.Snapshot, b batch) []*ocpb.Metric {
 	return out
 }
 
-// ocDescriptor gives no unit, which collectors would turn into a suffix of the name.
+// ocDescriptor sets no unit: collectors would append it to the metric's name.
 func ocDescriptor(metric metrics.Metric) *ocpb.MetricDescriptor {
 	descriptor := &ocpb.MetricDescriptor{Name: metric.Name, Description: metric.Help, Type: ocTypes[metric.Kind]}
 	for _, label := range metric.Labels {

@@ -7,7 +7,7 @@ import (
 	"rollcall.dev/rollcall/internal/metrics"
 )
 
-// otlpMetrics gives no unit, which collectors would turn into a suffix of the name.
+// otlpMetrics sets no unit: collectors would append it to the metric's name.
 func otlpMetrics(snapshot *metrics.Snapshot, b batch) []metricdata.Metrics {
 	out := make([]metricdata.Metrics, len(b))
 	for i, f := range b {

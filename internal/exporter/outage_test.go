@@ -16,6 +16,9 @@ import (
 	"rollcall.dev/rollcall/internal/metrics"
 )
 
+// TestMain ignores the worker that OpenCensus starts on import.
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m, goleak.IgnoreCurrent()) }
+
 var pushers = []string{"ocagent", "otlp"}
 
 // newPusher aims a back end at addr. It pushes often, and never times out.
@@ -154,7 +157,7 @@ func TestFrozenAgent(t *testing.T) {
 	}
 }
 
-// wantNoGoroutineLeft looks once the test's later cleanups have run.
+// wantNoGoroutineLeft checks for leaks after the cleanups that are registered later.
 func wantNoGoroutineLeft(t *testing.T) {
 	t.Helper()
 	before := goleak.IgnoreCurrent()

@@ -55,7 +55,7 @@ func cumulativeBuckets(d *metrics.Distribution) map[float64]uint64 {
 	return buckets
 }
 
-// gauge stands in for the library's constant metric, which cannot share parts.
+// gauge replaces the library's constant metric, which cannot share labels or values.
 type gauge struct {
 	desc   *prometheus.Desc
 	labels []*dto.LabelPair

@@ -12,7 +12,7 @@ import (
 const (
 	defaultPushInterval = 5 * time.Second
 	defaultPushTimeout  = 10 * time.Second
-	// reconnectPeriod keeps the wait for an agent that is back under one interval.
+	// reconnectPeriod is shorter than a push interval, so a restarted agent is reached soon.
 	reconnectPeriod = 2 * time.Second
 	// settleTime is how long pushes must work before an outage is over, so
 	// that an agent which comes and goes cannot fill the log.
@@ -39,10 +39,10 @@ type pusher struct {
 	lastFailure time.Time
 }
 
-// NeedLeaderElection is false: a standby reports that it is one.
+// NeedLeaderElection is false, because a standby exports metrics too.
 func (*pusher) NeedLeaderElection() bool { return false }
 
-// Start pushes until ctx ends. There is no last push, which a frozen agent could hold up.
+// Start pushes until ctx ends. It makes no final push: a frozen agent could delay the shutdown.
 func (p *pusher) Start(ctx context.Context) error {
 	agent, err := p.open(ctx)
 	if err != nil {

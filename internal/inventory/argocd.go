@@ -84,13 +84,14 @@ func readApplication(object *Object) Inventory {
 		return read.failedToRead(err)
 	}
 	var compared bool
-	if read.Verdict, compared = status.comparison(); !compared {
-		// The resources are then all marked for pruning, and the revision may be a branch's name.
+	if read.SourceStatus, compared = status.comparison(); !compared {
+		// Without a comparison, every resource is marked for pruning and the revision
+		// may be a branch's name, so neither is used.
 		return read
 	}
-	read.Revision, read.Verdict = status.Sync.joined(), deleting
+	read.Revision, read.SourceStatus = status.Sync.joined(), deleting
 	if object.DeletionTimestamp == nil {
-		read.Verdict, read.yieldsTo = status.verdict(spec, requested)
+		read.SourceStatus, read.keepEarlier = status.sourceStatus(spec, requested)
 	}
 	var members memberList
 	for _, resource := range status.Resources {
@@ -101,7 +102,7 @@ func readApplication(object *Object) Inventory {
 			return read.failedToRead(err)
 		}
 	}
-	return read.listing(&members)
+	return read.withMembers(&members)
 }
 
 func (s applicationSpec) isLocal() bool {
@@ -109,26 +110,26 @@ func (s applicationSpec) isLocal() bool {
 	return server == "https://kubernetes.default.svc" || server == "" && s.Destination.Name == "in-cluster"
 }
 
-// comparison says why Argo CD has not compared the manifests with the cluster.
-func (s applicationStatus) comparison() (why Verdict, compared bool) {
+// comparison reports whether Argo CD has compared the manifests with the cluster, and if not, why.
+func (s applicationStatus) comparison() (why SourceStatus, compared bool) {
 	for _, condition := range s.Conditions {
 		if condition.Type == "ComparisonError" || condition.Type == "InvalidSpecError" {
-			return verdict(kpt.Unknown, condition.Type, condition.Message), false
+			return newStatus(kpt.Unknown, condition.Type, condition.Message), false
 		}
 	}
 	switch s.Sync.Status {
 	case "Synced", "OutOfSync":
-		return Verdict{}, true
+		return SourceStatus{}, true
 	case "":
 		return notCompared, false
 	default:
-		return verdict(kpt.Unknown, "ComparisonError", "Argo CD gives the sync status "+s.Sync.Status), false
+		return newStatus(kpt.Unknown, "ComparisonError", "Argo CD gives the sync status "+s.Sync.Status), false
 	}
 }
 
-var notCompared = verdict(kpt.InProgress, ReasonNotApplied, "Argo CD has not yet compared the newest spec with the cluster")
+var notCompared = newStatus(kpt.InProgress, ReasonNotApplied, "Argo CD has not yet compared the newest spec with the cluster")
 
-func (s applicationStatus) verdict(spec applicationSpec, requested argoOperation) (_ Verdict, yieldsTo []kpt.Status) {
+func (s applicationStatus) sourceStatus(spec applicationSpec, requested argoOperation) (_ SourceStatus, keepEarlier []kpt.Status) {
 	last, phase := s.OperationState.Operation, s.OperationState.Phase
 	if last.isDryRun() {
 		phase = ""
@@ -138,25 +139,26 @@ func (s applicationStatus) verdict(spec applicationSpec, requested argoOperation
 		newest = requested
 	}
 	if newest.isDryRun() || newest.isPartial() {
-		// It applies nothing, or a part and no hook, but takes the place of a sync that may have failed.
-		yieldsTo = []kpt.Status{kpt.Failed}
+		// A dry run or partial sync overwrites the result of the last full sync
+		// without repairing it, so a failure of that sync must stand.
+		keepEarlier = []kpt.Status{kpt.Failed}
 	}
 	switch {
-	case s.isAboutOlder(spec):
+	case s.isStale(spec):
 		return notCompared, nil
 	case phase == "Running", phase == "Terminating", requested.Sync != nil && !requested.isDryRun():
-		return verdict(kpt.InProgress, "Syncing", "a sync is running"), yieldsTo
+		return newStatus(kpt.InProgress, "Syncing", "a sync is running"), keepEarlier
 	case (phase == "Failed" || phase == "Error") && s.lastSyncWasOfNewest():
-		return verdict(kpt.Failed, "SyncFailed", s.OperationState.Message), nil
+		return newStatus(kpt.Failed, "SyncFailed", s.OperationState.Message), nil
 	case s.Sync.Status != "Synced":
-		return verdict(kpt.InProgress, "OutOfSync", "the cluster differs from the newest revision"), yieldsTo
+		return newStatus(kpt.InProgress, "OutOfSync", "the cluster differs from the newest revision"), keepEarlier
 	default:
-		return applied, yieldsTo
+		return applied, keepEarlier
 	}
 }
 
-// isAboutOlder stands in for an observedGeneration, which Applications lack.
-func (s applicationStatus) isAboutOlder(spec applicationSpec) bool {
+// isStale reports whether the status describes an older spec. Applications have no observedGeneration.
+func (s applicationStatus) isStale(spec applicationSpec) bool {
 	compared := s.Sync.ComparedTo
 	return compared.differFrom(spec.argoSources) ||
 		compared.settings() != nil && compared.Destination.Namespace != spec.Destination.Namespace
@@ -171,13 +173,13 @@ func (s applicationStatus) lastSyncWasOfNewest() bool {
 	return revision == s.Sync.joined() && !result.differFrom(s.Sync.ComparedTo.argoSources)
 }
 
-// argoSources are only compared, and hold free-form values.
+// argoSources hold free-form values, which are only compared with each other.
 type argoSources struct {
 	Source  any   `json:"source"`
 	Sources []any `json:"sources"`
 }
 
-// differFrom is false if either side does not say.
+// differFrom is false if either side has no source.
 func (s argoSources) differFrom(other argoSources) bool {
 	a, b := s.settings(), other.settings()
 	return a != nil && b != nil && !reflect.DeepEqual(a, b)
@@ -190,7 +192,7 @@ func (s argoSources) settings() any {
 	return withoutZeros([]any{s.Source})
 }
 
-// withoutZeros drops what Argo CD may add or leave out when it copies a source.
+// withoutZeros drops empty fields, which Argo CD may add or omit when it copies a source.
 func withoutZeros(value any) any {
 	switch value := value.(type) {
 	case map[string]any:

@@ -58,12 +58,12 @@ func readKustomization(object *Object) Inventory {
 	if err := cmp.Or(specErr, statusErr); err != nil {
 		return read.failedToRead(err)
 	}
-	read.Revision, read.Verdict = status.revision(), deleting
+	read.Revision, read.SourceStatus = status.revision(), deleting
 	if object.DeletionTimestamp == nil {
-		read.Verdict, read.yieldsTo = status.verdict(object.Generation, spec.Suspend)
+		read.SourceStatus, read.keepEarlier = status.sourceStatus(object.Generation, spec.Suspend)
 	}
 	if status.Inventory == nil {
-		if read.Verdict.Status == kpt.Current || slices.Contains(read.yieldsTo, kpt.Current) {
+		if read.SourceStatus.Status == kpt.Current || slices.Contains(read.keepEarlier, kpt.Current) {
 			return read.failedToRead(errors.New("it is applied, but has no status.inventory"))
 		}
 		return read
@@ -78,13 +78,13 @@ func readKustomization(object *Object) Inventory {
 			return read.failedToRead(err)
 		}
 	}
-	return read.listing(&members)
+	return read.withMembers(&members)
 }
 
 func (s kustomizationStatus) newest() string { return cmp.Or(s.Attempted, s.Applied) }
 
-// revision adds the commit that an artifact was built from, where the status
-// ties one to that very artifact.
+// revision is the newest revision, followed by the Git commit that its artifact
+// was built from, if the status records one for that artifact.
 func (s kustomizationStatus) revision() string {
 	newest, origin := s.newest(), ""
 	if newest == s.Applied {
@@ -101,27 +101,27 @@ func (s kustomizationStatus) revision() string {
 	return newest + "," + origin
 }
 
-func (s kustomizationStatus) verdict(generation int64, suspended bool) (_ Verdict, yieldsTo []kpt.Status) {
+func (s kustomizationStatus) sourceStatus(generation int64, suspended bool) (_ SourceStatus, keepEarlier []kpt.Status) {
 	var ready fluxCondition
 	if i := slices.IndexFunc(s.Conditions, func(c fluxCondition) bool { return c.Type == kpt.ConditionReady }); i >= 0 {
 		ready = s.Conditions[i]
 	}
-	done, waiting := applied, verdict(kpt.InProgress, ReasonNotApplied, "Flux has not yet applied the newest revision and spec")
+	done, waiting := applied, newStatus(kpt.InProgress, ReasonNotApplied, "Flux has not yet applied the newest revision and spec")
 	if suspended {
-		// Suspending is itself a change of the spec, and one that Flux need not observe.
+		// Suspending raised the generation, and Flux may never observe that one.
 		generation--
-		done = verdict(kpt.Current, reasonSuspended, "it is suspended, so there may be a newer revision")
-		waiting = verdict(kpt.InProgress, reasonSuspended, "it is suspended, and its newest revision or spec is not applied")
+		done = newStatus(kpt.Current, reasonSuspended, "it is suspended, so there may be a newer revision")
+		waiting = newStatus(kpt.InProgress, reasonSuspended, "it is suspended, and its newest revision or spec is not applied")
 	}
 	// Flux moves status.observedGeneration only on success, and the condition's with each attempt.
 	settled := s.Applied != "" && s.Applied == s.newest() && s.ObservedGeneration >= generation
 	switch {
 	case cmp.Or(ready.ObservedGeneration, s.ObservedGeneration) < generation:
 		return waiting, nil
-	case ready.Status == kpt.ConditionFalse && s.onlyWaits(ready):
-		return verdict(kpt.InProgress, ready.Reason, ready.Message), nil
+	case ready.Status == kpt.ConditionFalse && s.isWaiting(ready):
+		return newStatus(kpt.InProgress, ready.Reason, ready.Message), nil
 	case ready.Status == kpt.ConditionFalse:
-		return verdict(kpt.Failed, ready.Reason, ready.Message), nil
+		return newStatus(kpt.Failed, ready.Reason, ready.Message), nil
 	case ready.Status == kpt.ConditionTrue && settled:
 		return done, nil
 	case ready.Status == kpt.ConditionUnknown && settled:
@@ -133,8 +133,8 @@ func (s kustomizationStatus) verdict(generation int64, suspended bool) (_ Verdic
 	}
 }
 
-// onlyWaits spots a Ready=False that every healthy rollout can pass through.
-func (s kustomizationStatus) onlyWaits(ready fluxCondition) bool {
+// isWaiting reports whether a Ready=False is a normal step of a rollout, and no failure.
+func (s kustomizationStatus) isWaiting(ready fluxCondition) bool {
 	awaitsFirstFetch := s.newest() == "" && strings.Contains(ready.Message, "artifact not found")
 	return awaitsFirstFetch || slices.Contains([]string{"DependencyNotReady", "HealthCheckCanceled", "Progressing"}, ready.Reason)
 }

@@ -71,8 +71,8 @@ func TestOnlyANewCauseChangesAFailuresMessage(t *testing.T) {
 		return read(t, Flux.Records, kustomization("", "False/HealthCheckFailed/"+message+"@2", "a", "a", 2))
 	}
 	first := failure("web timed out after 30.01s")
-	for message, want := range map[string]string{"web timed out after 31s": first.Verdict.Message, "api timed out after 31s": "api timed out after 31s"} {
-		if got := failure(message).After(first).Verdict.Message; got != want {
+	for message, want := range map[string]string{"web timed out after 31s": first.SourceStatus.Message, "api timed out after 31s": "api timed out after 31s"} {
+		if got := failure(message).After(first).SourceStatus.Message; got != want {
 			t.Errorf("want %q, got %q", want, got)
 		}
 	}

@@ -29,7 +29,7 @@ func readReleaseSecret(secret *Object) Inventory {
 	read := Inventory{Key: types.NamespacedName{Namespace: secret.Namespace, Name: name}}
 	version, err := strconv.ParseInt(secret.Labels["version"], 10, 64)
 	if err != nil || version < 1 {
-		read.sequence = math.MaxInt64 // It may be the newest.
+		read.sequence = math.MaxInt64 // It may be the newest, so it must sort last.
 		return read.failedToRead(fmt.Errorf("the label version of Secret %s is not a revision's number", secret.Name))
 	}
 	read.sequence, read.Revision = version, strconv.FormatInt(version, 10)
@@ -37,31 +37,31 @@ func readReleaseSecret(secret *Object) Inventory {
 	if read.Absent = status == "uninstalled"; read.Absent {
 		return read
 	}
-	// Most Secrets are superseded, and so are never unpacked.
-	if read.Verdict = releaseVerdict(name, status); read.Verdict.Status == kpt.Unknown {
+	// A superseded revision is Unknown here, so most Secrets are never unpacked.
+	if read.SourceStatus = releaseStatus(name, status); read.SourceStatus.Status == kpt.Unknown {
 		return read
 	}
 	members, err := releaseMembers(secret, name)
 	if err != nil {
 		return read.failedToRead(fmt.Errorf("in Secret %s, %w", secret.Name, err))
 	}
-	return read.listing(members)
+	return read.withMembers(members)
 }
 
-// releaseVerdict leaves out the release's own description of a failure, which
+// releaseStatus leaves out the release's own description of a failure, which
 // can quote values and manifests.
-func releaseVerdict(name, status string) Verdict {
+func releaseStatus(name, status string) SourceStatus {
 	switch status {
 	case "deployed":
 		return applied
 	case "failed":
-		return verdict(kpt.Failed, "ReleaseFailed", "the newest revision failed; helm history "+name+" says why")
+		return newStatus(kpt.Failed, "ReleaseFailed", "the newest revision failed; helm history "+name+" says why")
 	case "pending-install", "pending-upgrade", "pending-rollback":
-		return verdict(kpt.InProgress, ReasonNotApplied, "the newest revision is "+status)
+		return newStatus(kpt.InProgress, ReasonNotApplied, "the newest revision is "+status)
 	case "uninstalling":
 		return deleting
 	default:
-		return verdict(kpt.Unknown, "ReleaseStatusUnknown", fmt.Sprintf("the newest revision has the status %q", status))
+		return newStatus(kpt.Unknown, "ReleaseStatusUnknown", fmt.Sprintf("the newest revision has the status %q", status))
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// No error in this file wraps that of a parser, which would quote its input.
+// No error in this file wraps a parser's error: that could quote the Secret.
 
 const (
 	maxReleaseBytes = 64 << 20
@@ -77,7 +77,7 @@ func unpack(encoded []byte) ([]byte, error) {
 	if !bytes.HasPrefix(packed, []byte{0x1f, 0x8b}) {
 		return packed, nil
 	}
-	// Measuring first refuses a bomb without holding any of it.
+	// Measure first, so that a gzip bomb is refused before memory is allocated for it.
 	size, err := gunzip(io.Discard, packed)
 	if err != nil {
 		return nil, err
@@ -128,7 +128,8 @@ type manifestObject struct {
 	items  []*manifestObject
 }
 
-// UnmarshalYAML reads items only in a list: a named AllowList is none.
+// UnmarshalYAML reads items only in a list. An object with a name is no list,
+// even if its kind ends in List, as AllowList does.
 func (o *manifestObject) UnmarshalYAML(unmarshal func(any) error) error {
 	if err := unmarshal(&o.head); err != nil {
 		return err
@@ -144,7 +145,7 @@ func (o *manifestObject) UnmarshalYAML(unmarshal func(any) error) error {
 	return err
 }
 
-// addTo takes nil for an empty document.
+// addTo accepts a nil receiver, which is an empty document.
 func (o *manifestObject) addTo(members *memberList, namespace string) error {
 	if o == nil {
 		return nil

@@ -99,7 +99,7 @@ func TestUnreadableReleaseIsUnknownAndNeverQuoted(t *testing.T) {
 		"too many nodes":   {releaseJSON(t, "a: ["+strings.Repeat("b,", maxDocumentMarks)+"]"), ReasonTooLarge},
 	} {
 		got := readRelease("7", "deployed", c.payload)
-		if outcome(got) != "Unknown "+c.reason || got.Listed || got.Revision != "7" || strings.Contains(got.Verdict.Message, password) {
+		if outcome(got) != "Unknown "+c.reason || got.Listed || got.Revision != "7" || strings.Contains(got.SourceStatus.Message, password) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

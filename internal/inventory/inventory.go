@@ -20,30 +20,30 @@ const (
 	ReasonDeleting   = "Deleting"
 )
 
-// Verdict says whether a revision is applied.
-type Verdict struct {
+// SourceStatus says whether a source has applied its revision.
+type SourceStatus struct {
 	Status          kpt.Status
 	Reason, Message string
 }
 
-func verdict(status kpt.Status, reason, message string) Verdict {
-	return Verdict{Status: status, Reason: reason, Message: groupstatus.Message(message)}
+func newStatus(status kpt.Status, reason, message string) SourceStatus {
+	return SourceStatus{Status: status, Reason: reason, Message: groupstatus.Message(message)}
 }
 
 var (
-	applied  = Verdict{Status: kpt.Current}
-	deleting = verdict(kpt.Terminating, ReasonDeleting, "it is being deleted")
+	applied  = SourceStatus{Status: kpt.Current}
+	deleting = newStatus(kpt.Terminating, ReasonDeleting, "it is being deleted")
 )
 
-// unreadable is the verdict on a record that cannot be understood.
-func unreadable(err error) Verdict {
+// unreadable is the status of a record that cannot be understood.
+func unreadable(err error) SourceStatus {
 	if errors.As(err, new(limitError)) {
-		return verdict(kpt.Unknown, ReasonTooLarge, err.Error())
+		return newStatus(kpt.Unknown, ReasonTooLarge, err.Error())
 	}
-	return verdict(kpt.Unknown, ReasonMalformed, err.Error())
+	return newStatus(kpt.Unknown, ReasonMalformed, err.Error())
 }
 
-// limitError says which limit a record is past.
+// limitError says which limit a record exceeds.
 type limitError string
 
 func (e limitError) Error() string { return string(e) }
@@ -54,60 +54,61 @@ type Inventory struct {
 	// Absent is true if there is nothing to mirror: the objects are in another
 	// cluster, or were uninstalled.
 	Absent bool
-	// Listed is false if the record does not tell its members. The last known
-	// ones then stand, and so does the last revision if it tells none.
+	// Listed is false if the record does not list its members. The caller then
+	// keeps the last known members, and the last revision if Revision is empty.
 	Listed bool
 	// Members are sorted, and hold each object once.
-	Members  []kpt.ObjectRef
-	Revision string
-	Verdict  Verdict
+	Members      []kpt.ObjectRef
+	Revision     string
+	SourceStatus SourceStatus
 
 	// sequence orders the records of one inventory.
 	sequence int64
-	// yieldsTo is set while the record hides the outcome of the last attempt. An
-	// earlier verdict on the same revision with one of these statuses stands.
-	yieldsTo []kpt.Status
+	// keepEarlier is set while the record does not show the outcome of the last
+	// attempt, as during a retry. After then keeps an earlier SourceStatus of the
+	// same revision, if it has one of these statuses.
+	keepEarlier []kpt.Status
 }
 
 // Equal reports whether two records say the same.
 func (i Inventory) Equal(other Inventory) bool {
 	return i.Key == other.Key && i.Absent == other.Absent && i.Listed == other.Listed &&
-		i.Revision == other.Revision && i.Verdict == other.Verdict && i.sequence == other.sequence &&
-		slices.Equal(i.yieldsTo, other.yieldsTo) && slices.Equal(i.Members, other.Members)
+		i.Revision == other.Revision && i.SourceStatus == other.SourceStatus && i.sequence == other.sequence &&
+		slices.Equal(i.keepEarlier, other.keepEarlier) && slices.Equal(i.Members, other.Members)
 }
 
 func (i Inventory) failedToRead(err error) Inventory {
-	return Inventory{Key: i.Key, Revision: i.Revision, sequence: i.sequence, Verdict: unreadable(err)}
+	return Inventory{Key: i.Key, Revision: i.Revision, sequence: i.sequence, SourceStatus: unreadable(err)}
 }
 
-func (i Inventory) listing(members *memberList) Inventory {
+func (i Inventory) withMembers(members *memberList) Inventory {
 	i.Members, i.Listed = Sorted(members.refs), true
 	return i
 }
 
 var numbers = regexp.MustCompile(`[0-9][0-9.]*`)
 
-// After reads a record in the light of what was known before it, so that a
-// tool's routine re-reconciling and retrying change nothing.
+// After merges a record with the one before it, so that a tool's periodic
+// reconciles and retries do not change the status.
 func (i Inventory) After(before Inventory) Inventory {
-	yieldsTo := i.yieldsTo
-	i.yieldsTo = nil
+	keepEarlier := i.keepEarlier
+	i.keepEarlier = nil
 	switch {
 	case i.Revision != before.Revision:
-	case len(yieldsTo) > 0 && len(before.yieldsTo) > 0:
-		// Neither tells the outcome, so something earlier still may.
-		i.yieldsTo = slices.DeleteFunc(slices.Clone(yieldsTo), func(s kpt.Status) bool { return !slices.Contains(before.yieldsTo, s) })
-	case slices.Contains(yieldsTo, before.Verdict.Status), i.Verdict.repeats(before.Verdict):
-		i.Verdict = before.Verdict
+	case len(keepEarlier) > 0 && len(before.keepEarlier) > 0:
+		// Neither record shows the outcome, so a later call may still keep an earlier one.
+		i.keepEarlier = slices.DeleteFunc(slices.Clone(keepEarlier), func(s kpt.Status) bool { return !slices.Contains(before.keepEarlier, s) })
+	case slices.Contains(keepEarlier, before.SourceStatus.Status), i.SourceStatus.repeats(before.SourceStatus):
+		i.SourceStatus = before.SourceStatus
 	}
 	return i
 }
 
-// repeats ignores numbers in a failure's message: each retry has its own
-// duration and temporary directory.
-func (v Verdict) repeats(before Verdict) bool {
-	return v != before && v.Status == kpt.Failed && before.Status == kpt.Failed && v.Reason == before.Reason &&
-		numbers.ReplaceAllString(v.Message, "0") == numbers.ReplaceAllString(before.Message, "0")
+// repeats reports whether two failures differ only in the numbers of their
+// messages: each retry has its own duration and temporary directory.
+func (s SourceStatus) repeats(before SourceStatus) bool {
+	return s != before && s.Status == kpt.Failed && before.Status == kpt.Failed && s.Reason == before.Reason &&
+		numbers.ReplaceAllString(s.Message, "0") == numbers.ReplaceAllString(before.Message, "0")
 }
 
 // Newest merges the records of one inventory, given in a stable order. Until
@@ -116,10 +117,10 @@ func (v Verdict) repeats(before Verdict) bool {
 func Newest(records []Inventory) Inventory {
 	bySequence := func(a, b Inventory) int { return cmp.Compare(a.sequence, b.sequence) }
 	newest := slices.MaxFunc(records, bySequence)
-	if !newest.Listed || newest.Verdict.Status == kpt.Current {
+	if !newest.Listed || newest.SourceStatus.Status == kpt.Current {
 		return newest
 	}
-	earlier := slices.DeleteFunc(slices.Clone(records), func(i Inventory) bool { return i.Verdict.Status != kpt.Current })
+	earlier := slices.DeleteFunc(slices.Clone(records), func(i Inventory) bool { return i.SourceStatus.Status != kpt.Current })
 	if len(earlier) > 0 {
 		newest.Members = Sorted(slices.Concat(newest.Members, slices.MaxFunc(earlier, bySequence).Members))
 	}

@@ -24,7 +24,7 @@ type memberList struct {
 	bytes int
 }
 
-// add copies the strings, which may be parts of something that must not be kept.
+// add copies the strings: a substring would keep its whole source, such as a Secret's manifest, in memory.
 func (l *memberList) add(ref kpt.ObjectRef) error {
 	if ref.Kind == "" || ref.Name == "" {
 		return errors.New("it lists an object without a kind or a name")

@@ -22,17 +22,17 @@ import (
 
 var sources = []*Source{Flux, ArgoCD, Helm}
 
-// Source is one tool's sort of inventory.
+// Source describes where one tool keeps its inventories, and how to read them.
 type Source struct {
 	// Name is the tool's name on the command line.
 	Name string
-	// Kind is what verdicts call an inventory. In lower case, it starts the
-	// names of the groups.
+	// Kind is an inventory's kind in messages. In lower case, it is the prefix
+	// of the groups' names.
 	Kind schema.GroupKind
 	// Records are the objects that hold the inventories.
 	Records Reader
-	// Owners, if set, are objects that each stand for an inventory of another
-	// name. Only Key and Absent are read from them.
+	// Owners, if set, are objects that each lead to an inventory, as a HelmRelease
+	// leads to its release. Only Key and Absent are read from them.
 	Owners *Reader
 	// Forgeable is true if ordinary rights in a namespace suffice to write a record.
 	Forgeable bool
@@ -60,7 +60,7 @@ func (o *Object) key() types.NamespacedName {
 	return types.NamespacedName{Namespace: o.Namespace, Name: o.Name}
 }
 
-// decode takes an absent field for an empty one.
+// decode returns the zero value for an absent field.
 func decode[T any](field string, raw json.RawMessage) (value T, err error) {
 	if len(raw) > 0 {
 		if err := kjson.UnmarshalCaseSensitivePreserveInts(raw, &value); err != nil {
@@ -94,7 +94,7 @@ func Select(names []string) ([]*Source, error) {
 	return selected, nil
 }
 
-// Ref is the identity of an inventory in a verdict.
+// Ref is the identity of an inventory in its group's source status.
 func (s *Source) Ref(key types.NamespacedName) kpt.ObjectRef {
 	return kpt.ObjectRef{Group: s.Kind.Group, Kind: s.Kind.Kind, Namespace: key.Namespace, Name: key.Name}
 }
@@ -104,8 +104,8 @@ func (s *Source) Prefix() string { return strings.ToLower(s.Kind.Kind) + "-" }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// GroupKey names the group of an inventory. A name that is too long, or that
-// no object may have, ends in a hash of the original.
+// GroupKey names the group of an inventory. A name that is too long or invalid
+// is rewritten, and ends in a hash of the original.
 func (s *Source) GroupKey(key types.NamespacedName) types.NamespacedName {
 	name := s.Prefix() + key.Name
 	if len(validation.IsDNS1123Subdomain(name)) > 0 {

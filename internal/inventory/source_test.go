@@ -29,7 +29,7 @@ func outcome(i Inventory) string {
 	if i.Absent {
 		return "Absent"
 	}
-	return strings.TrimSpace(string(i.Verdict.Status) + " " + i.Verdict.Reason)
+	return strings.TrimSpace(string(i.SourceStatus.Status) + " " + i.SourceStatus.Reason)
 }
 
 func expectMembers(t *testing.T, i Inventory, want ...string) {
@@ -39,7 +39,7 @@ func expectMembers(t *testing.T, i Inventory, want ...string) {
 		got = append(got, strings.Join([]string{ref.Group, ref.Kind, ref.Namespace, ref.Name}, "/"))
 	}
 	if !i.Listed || !slices.Equal(got, want) {
-		t.Errorf("want the members %q, got %q with %+v", want, got, i.Verdict)
+		t.Errorf("want the members %q, got %q with %+v", want, got, i.SourceStatus)
 	}
 }
 

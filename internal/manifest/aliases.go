@@ -11,13 +11,14 @@ const (
 	maxAliasBytes = 64 << 20
 	// nodeBytes is about what a value costs in memory, beside its text.
 	nodeBytes = 64
+	// measuring is the size of an anchor whose content is still being measured.
 	measuring = -1
 )
 
 var errAliasBomb = fmt.Errorf("YAML aliases expand to more than the limit of %d MiB", maxAliasBytes>>20)
 
 // aliasBudget bounds what the aliases of a whole input expand to. It measures
-// without expanding, so a bomb costs no more than its own text.
+// without expanding, so refusing an alias bomb takes no more memory than its text.
 type aliasBudget struct {
 	remaining int
 	sizes     map[*yaml.Node]int
@@ -32,7 +33,7 @@ func (b *aliasBudget) spend(root *yaml.Node) error {
 	return err
 }
 
-// measure relies on an anchor coming before its aliases.
+// measure returns a node's expanded size. In YAML an anchor comes before its aliases.
 func (b *aliasBudget) measure(node *yaml.Node) (int, error) {
 	if node.Kind == yaml.AliasNode {
 		size := b.sizes[node.Alias]

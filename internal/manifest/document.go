@@ -13,12 +13,12 @@ type document struct {
 	value any
 }
 
-// origin says where a value stands in the input.
+// origin is a value's position in the input.
 type origin struct {
 	file     string
 	document int
 	line     int
-	// items leads from the document to a value in a list, such as ", item 2".
+	// items is the path to a value inside lists, such as ", item 2".
 	items string
 }
 
@@ -66,7 +66,7 @@ func describe(value any) string {
 	case []any:
 		return "a list"
 	case string:
-		return "plain text" // It is not quoted: the file may be one of secrets.
+		return "plain text" // The text is not quoted: it may be a secret.
 	case bool:
 		return fmt.Sprintf("the boolean %t", value)
 	default:

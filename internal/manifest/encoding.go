@@ -30,12 +30,12 @@ func plainText(data []byte) ([]byte, error) {
 	data = replace(data, "\r\r\n", "\n")
 	data = replace(data, "\r\n", "\n")
 	data = replace(data, "\r", "\n")
-	// Files that were joined with cat keep their marks.
+	// Files that were joined with cat keep their byte-order marks.
 	return replace(data, "\n"+byteOrderMark, "\n"), nil
 }
 
 // foreignEncoding returns nil for UTF-8. A manifest starts with an ASCII
-// character, so zero bytes give away a wide encoding that has no mark.
+// character, so zero bytes identify UTF-16 or UTF-32 even without a byte-order mark.
 func foreignEncoding(data []byte) encoding.Encoding {
 	var head [4]byte
 	if copy(head[:], data) < len(head) {

@@ -27,7 +27,7 @@ type Input struct {
 	// Recursive includes the subdirectories of a directory.
 	Recursive bool
 	Stdin     io.Reader
-	// Note is told about whatever is left out.
+	// Note is called with a message for each directory or object that is left out.
 	Note func(text string)
 }
 
@@ -47,8 +47,8 @@ func displayName(path string) string {
 	return path
 }
 
-// documents returns every document that is not empty, or else an error: a
-// part of the input is never passed off as the whole.
+// documents returns every document that is not empty. If any file cannot be
+// read or parsed, it returns only an error.
 func (in Input) documents() ([]document, error) {
 	files, err := in.files()
 	if err != nil {

@@ -24,8 +24,8 @@ var builtInKinds = sync.OnceValue(func() map[schema.GroupKind]string {
 	return kinds
 })
 
-// checkType refuses what no cluster would take. It would otherwise be judged
-// as an unknown kind, and likely pass.
+// checkType refuses an apiVersion or kind that no cluster would accept. The
+// object would otherwise be judged as an unknown kind, and probably pass.
 func checkType(apiVersion, kind string) error {
 	if !apiVersionPattern.MatchString(apiVersion) {
 		return fmt.Errorf("apiVersion %q is not of the form GROUP/VERSION, in lower case", apiVersion)

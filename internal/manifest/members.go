@@ -10,7 +10,7 @@ import (
 )
 
 // Members returns what the input would put in a cluster, each object once, as
-// the members of a group. It never returns none.
+// the members of a group. An input with no such object is an error.
 func (in Input) Members(group kpt.GroupRef) ([]kpt.ObjectRef, error) {
 	objects, err := in.Objects()
 	if err != nil {
@@ -24,7 +24,7 @@ func (in Input) Members(group kpt.GroupRef) ([]kpt.ObjectRef, error) {
 		if member.Group == "kustomize.config.k8s.io" {
 			return nil, object.origin.errorf("this is input for kustomize: pipe the output of kustomize build to -f - instead")
 		}
-		if why := whyNoMember(object); why != "" {
+		if why := whyLeftOut(object); why != "" {
 			in.Note(fmt.Sprintf("left out %s %s: %s", member.Kind, cmp.Or(member.Name, object.GetGenerateName()), why))
 			continue
 		}
@@ -50,9 +50,9 @@ func (o Object) Ref() kpt.ObjectRef {
 	return kpt.ObjectRef{Group: kind.Group, Kind: kind.Kind, Namespace: o.GetNamespace(), Name: o.GetName()}
 }
 
-// whyNoMember spots objects that are not meant to stay in a cluster, and would
-// keep their group from ever being Ready.
-func whyNoMember(object Object) string {
+// whyLeftOut returns why an object is not meant to stay in a cluster, or "".
+// As a member, it would keep its group from ever being Ready.
+func whyLeftOut(object Object) string {
 	annotation := func(key string) any {
 		value, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "annotations", key)
 		return value

@@ -15,7 +15,7 @@ type Object struct {
 }
 
 // Objects returns the objects of the input in order, with lists flattened. An
-// input without any is an error, since it is what a failed generator leaves.
+// input without any is an error, as it usually means that a generator failed.
 func (in Input) Objects() ([]Object, error) {
 	items, err := in.items(listItems)
 	if err != nil {
@@ -39,7 +39,7 @@ type item struct {
 	fields map[string]any
 }
 
-// unwrapper returns what a mapping holds, if it only stands for other items.
+// unwrapper returns the content of a mapping that only wraps other items, as a List does.
 type unwrapper func(fields map[string]any) (content any, ok bool)
 
 func (in Input) items(unwrap unwrapper) ([]item, error) {
@@ -82,7 +82,8 @@ func flatten(items []item, at origin, value any, unwrap unwrapper) ([]item, erro
 }
 
 // listItems unwraps a List, or a typed list such as the API server's PodList,
-// whose items do not repeat their kind. A named AllowList is no list.
+// whose items do not repeat their kind. An object with a name is no list, even
+// if its kind ends in List, as AllowList does.
 func listItems(fields map[string]any) (any, bool) {
 	list := unstructured.Unstructured{Object: fields}
 	kind := strings.TrimSpace(list.GetKind())

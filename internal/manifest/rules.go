@@ -17,19 +17,20 @@ const fluxRulesKey = "healthCheckExprs"
 
 // Rule is a health rule as it was written, not yet compiled.
 type Rule struct {
-	// Name is the HealthRule's, or for a bare item what it is about.
+	// Name is the HealthRule's name. For an item of healthCheckExprs, it is the
+	// item's kind, or else its apiVersion.
 	Name   string
 	Spec   rollcall.HealthRuleSpec
 	origin origin
 }
 
-// Blame adds the rule's place in the input to an error.
-func (r Rule) Blame(err error) error {
+// WrapError adds the rule's position in the input to an error.
+func (r Rule) WrapError(err error) error {
 	return r.origin.errorf("rule %s: %w", r.Name, err)
 }
 
 // Rules returns the HealthRule manifests and the items of Flux's
-// healthCheckExprs in the input. The items may stand bare, under their key, or
+// healthCheckExprs in the input. The items may be on their own, under their key, or
 // in a whole Kustomization. An input without a rule is an error.
 func (in Input) Rules() ([]Rule, error) {
 	items, err := in.items(ruleItems)
@@ -70,7 +71,7 @@ func ruleOf(item item) (Rule, error) {
 	return Rule{Name: cmp.Or(object.GetName(), spec.Kind, spec.APIVersion), Spec: spec, origin: item.origin}, err
 }
 
-// specOf refuses unknown fields: a misspelled "failed" would turn failures green.
+// specOf refuses unknown fields: a misspelled "failed" would let failed objects pass as Current.
 func specOf(fields map[string]any) (rollcall.HealthRuleSpec, error) {
 	var spec rollcall.HealthRuleSpec
 	targets := map[string]*string{

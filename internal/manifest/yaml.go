@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// The parser refuses this directive, though it reads such documents.
+// The parser refuses a %YAML 1.2 directive, although it can read such documents.
 var versionDirective = regexp.MustCompile(`(?m)^%YAML 1\.2`)
 
 func parseYAML(file string, text []byte, aliases *aliasBudget) ([]document, error) {
@@ -43,7 +43,7 @@ func parseYAML(file string, text []byte, aliases *aliasBudget) ([]document, erro
 	}
 }
 
-// explainSyntax adds the likely cause to the parser's words, which name none.
+// explainSyntax adds the likely cause, which the parser's message lacks.
 func explainSyntax(err error, text []byte) string {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	var number int
@@ -51,7 +51,7 @@ func explainSyntax(err error, text []byte) string {
 		number = 1 // The parser leaves out the first line's number.
 	}
 	for line := range bytes.Lines(text) {
-		// The parser blames the line of a fault, or one near it.
+		// The parser's line number can be a little off, so look at nearby lines too.
 		if number--; number > 2 {
 			continue
 		}
@@ -75,7 +75,7 @@ func explainSyntax(err error, text []byte) string {
 }
 
 // checkSeparated refuses two objects with no --- between them: the second
-// would replace the first. Deeper down the last key wins, as in kubectl.
+// would replace the first. In nested mappings the last key wins, as in kubectl.
 func checkSeparated(root *yaml.Node) error {
 	if root.Kind != yaml.MappingNode {
 		return nil

@@ -28,9 +28,9 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 			record.Members, record.Revision = last.Members, cmp.Or(record.Revision, last.Revision)
 		}
 	}
-	verdict := record.Verdict
+	status := record.SourceStatus
 	return &content{
-		source:   groupstatus.Source{ObjectRef: source, Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message},
+		source:   groupstatus.Source{ObjectRef: source, Status: status.Status, Reason: status.Reason, Message: status.Message},
 		revision: record.Revision, members: record.Members,
 	}
 }
@@ -39,7 +39,7 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 func lastKnown(group *kpt.ResourceGroup) inventory.Inventory {
 	last := inventory.Inventory{Listed: true, Members: group.Spec.Resources, Revision: revisionOf(group)}
 	if source := groupstatus.SourceOf(group); source != nil {
-		last.Verdict = inventory.Verdict{Status: source.Status, Reason: source.Reason, Message: source.Message}
+		last.SourceStatus = inventory.SourceStatus{Status: source.Status, Reason: source.Reason, Message: source.Message}
 	}
 	return last
 }

@@ -108,8 +108,8 @@ func (p *plan) planUnlisted(view sourceView) (deletions []change) {
 		case health.Phase == reflector.Live:
 			deletions = append(deletions, change{key: key, stored: stored})
 		case health.Phase == reflector.Failing:
-			unknown := inventory.Verdict{Status: kpt.Unknown, Reason: health.Reason, Message: health.Message}
-			p.wanted[key] = contentOf(view.Ref(name), inventory.Inventory{Verdict: unknown}, stored)
+			unknown := inventory.SourceStatus{Status: kpt.Unknown, Reason: health.Reason, Message: health.Message}
+			p.wanted[key] = contentOf(view.Ref(name), inventory.Inventory{SourceStatus: unknown}, stored)
 		default:
 			p.wanted[key] = contentOf(view.Ref(name), lastKnown(stored), stored)
 		}
@@ -124,11 +124,11 @@ func isLabelledOurs(group *kpt.ResourceGroup) bool {
 // inventoryOf names the inventory that a group was made for. Someone's copy of
 // a mirrored group has our label too, but not the name that we would give it.
 func inventoryOf(source *inventory.Source, group *kpt.ResourceGroup) (name types.NamespacedName, ours bool) {
-	verdict := groupstatus.SourceOf(group)
-	if verdict == nil {
+	status := groupstatus.SourceOf(group)
+	if status == nil {
 		return name, false
 	}
-	name = types.NamespacedName{Namespace: verdict.Namespace, Name: verdict.Name}
+	name = types.NamespacedName{Namespace: status.Namespace, Name: status.Name}
 	return name, source.GroupKey(name) == types.NamespacedName{Namespace: group.Namespace, Name: group.Name}
 }
 

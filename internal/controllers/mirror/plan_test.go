@@ -75,7 +75,7 @@ func named(name string) types.NamespacedName {
 
 func (w *world) setSource(key types.NamespacedName, members ...kpt.ObjectRef) {
 	w.records.items[key] = inventory.Inventory{
-		Key: key, Listed: true, Members: inventory.Sorted(members), Verdict: inventory.Verdict{Status: kpt.Current},
+		Key: key, Listed: true, Members: inventory.Sorted(members), SourceStatus: inventory.SourceStatus{Status: kpt.Current},
 	}
 }
 
