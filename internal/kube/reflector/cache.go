@@ -22,7 +22,7 @@ func NewCache[T any](changed func()) *Cache[T] {
 	return &Cache[T]{changed: changed, items: map[types.NamespacedName]T{}}
 }
 
-// Items returns a copy of the items, and how far they can be believed.
+// Items returns a copy of the items, and the health of their watch.
 func (c *Cache[T]) Items() (map[types.NamespacedName]T, Health) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()

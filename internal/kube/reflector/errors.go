@@ -17,9 +17,9 @@ func needsRelist(err error) bool {
 		apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge)
 }
 
-// pagesMayWork reports whether a plain list is worth trying after a streamed
-// one failed: the server may lack the feature, or have no watch cache for the
-// resource yet. A plain list then works, or names the real cause.
+// pagesMayWork reports whether to try a paged list after a streamed one failed.
+// The server may not support streaming, or have no watch cache for the resource
+// yet. A paged list then succeeds, or fails with a more useful error.
 func pagesMayWork(err error) bool {
 	switch kube.StatusCode(err) {
 	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError, http.StatusGatewayTimeout:

@@ -20,16 +20,15 @@ type Target struct {
 	// Namespace is empty for all namespaces, and for a cluster-scoped resource.
 	Namespace                    string
 	LabelSelector, FieldSelector string
-	// MetadataOnly keeps the objects' bodies from being sent at all.
+	// MetadataOnly asks the server for the objects' metadata alone.
 	MetadataOnly bool
 }
 
 // Path is the URL path of the target's collection.
 func (t Target) Path() string { return kube.Path(t.Resource, t.Namespace) }
 
-// Object is what a feed decodes into: an API type, unstructured.Unstructured
-// by way of Unstructured, or a struct that embeds Header and holds only the
-// fields of interest.
+// Object is what a feed decodes into: an API type, Unstructured, or a struct
+// that embeds Header and holds only the fields of interest.
 type Object interface {
 	GetNamespace() string
 	GetName() string
@@ -42,6 +41,8 @@ type Feed[T any] struct {
 	client rest.Interface
 	target Target
 	decode func(raw []byte) (item[T], error)
+	// retryPages is set by WithRetries.
+	retryPages bool
 }
 
 type item[T any] struct {
@@ -50,8 +51,8 @@ type item[T any] struct {
 	value   T
 }
 
-// NewFeed returns a feed that decodes each object into a new O and keeps what
-// trim makes of it.
+// NewFeed returns a feed that decodes each object into a new O, and keeps only
+// the result of trim.
 func NewFeed[O any, PO interface {
 	*O
 	Object
@@ -67,9 +68,20 @@ func NewFeed[O any, PO interface {
 	}}
 }
 
-// open makes one attempt: retries are the caller's, which must know of each failure.
+// WithRetries returns a feed whose paged lists retry as kubectl's do: up to ten
+// times after a Retry-After or a reset connection. It holds a whole page in memory.
+func (f Feed[T]) WithRetries() Feed[T] {
+	f.retryPages = true
+	return f
+}
+
+// open does not retry, so that the caller learns of every failure.
 func (f Feed[T]) open(ctx context.Context, metadataType string, params map[string]string) (io.ReadCloser, error) {
-	request := f.client.Get().AbsPath(f.target.Path()).MaxRetries(0)
+	return f.request(metadataType, params).MaxRetries(0).Stream(ctx)
+}
+
+func (f Feed[T]) request(metadataType string, params map[string]string) *rest.Request {
+	request := f.client.Get().AbsPath(f.target.Path())
 	if f.target.MetadataOnly {
 		request.SetHeader("Accept", metadataType)
 	}
@@ -79,7 +91,7 @@ func (f Feed[T]) open(ctx context.Context, metadataType string, params map[strin
 			request.Param(name, value)
 		}
 	}
-	return request.Stream(ctx)
+	return request
 }
 
 // Version is a resource version as a number, which orders the events of one

@@ -22,17 +22,17 @@ const DefaultGrace = 30 * time.Second
 // single one is routine, and must not turn members Unknown on a restart.
 const serverErrorsToFail = 3
 
-// Phase says how far a store can be believed.
+// Phase says whether a store is up to date.
 type Phase int
 
 const (
 	// Syncing means that the first list is under way.
 	Syncing Phase = iota
-	// Live means that the store follows the cluster.
+	// Live means that the store is up to date: it has a watch, or has just had its first list.
 	Live
-	// Interrupted means that the store was live less than the grace ago.
+	// Interrupted means that the watch was lost, and the grace period has not ended.
 	Interrupted
-	// Failing means that the store says nothing about the cluster.
+	// Failing means that the store's items are missing or stale, and must not be used.
 	Failing
 )
 
@@ -49,7 +49,7 @@ type Health struct {
 	Phase Phase
 	// Reason and Message are set when Failing. They do not change with each retry.
 	Reason, Message string
-	// Missing is true if the server last said that it has no such resource.
+	// Missing is true if the last error was a 404: the resource is not served.
 	Missing bool
 }
 
@@ -68,8 +68,9 @@ type healthTracker struct {
 	lastErr error
 	// serverErrors counts the 5xx answers to the first list.
 	serverErrors int
-	mostItems    int
-	// deadline is when the grace ends. The timer fires no later.
+	// mostItems is the most items that any attempt at the first list has read.
+	mostItems int
+	// deadline is when the grace period ends. The timer fires no later.
 	deadline time.Time
 	timer    *time.Timer
 	stopped  bool
@@ -94,8 +95,8 @@ func (t *healthTracker) failing() bool {
 	return t.health.Phase == Failing
 }
 
-// progress extends the wait for a first list that has got further than any
-// attempt before it. One that always breaks off must fail in the end.
+// progress restarts the grace period when a first list has read more items than
+// any earlier attempt. So a slow list does not fail, but one that keeps breaking off does.
 func (t *healthTracker) progress(items int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -104,8 +105,8 @@ func (t *healthTracker) progress(items int) {
 	}
 }
 
-// listed makes a first list live at once. A later one waits for its watch, so
-// that a resource that can be listed but not watched does not flap.
+// listed makes the store Live after its first list. After a later list it must
+// wait for the watch, or a resource that can be listed but not watched would flap.
 func (t *healthTracker) listed(ctx context.Context) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -114,7 +115,7 @@ func (t *healthTracker) listed(ctx context.Context) {
 	}
 }
 
-// live does nothing once the context of the watch has ended.
+// live records an open watch, unless that watch's context has already ended.
 func (t *healthTracker) live(ctx context.Context) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -128,7 +129,7 @@ func (t *healthTracker) live(ctx context.Context) {
 	t.set(Health{Phase: Live})
 }
 
-// lost records that there is no watch, because of an error or, with nil, on purpose.
+// lost records that a list or watch has ended. The error is nil if Relist ended it.
 func (t *healthTracker) lost(err error) (wasLive bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -148,7 +149,7 @@ func (t *healthTracker) lost(err error) (wasLive bool) {
 	wasLive = next.Phase == Live
 	switch {
 	case wasLive:
-		// Even a refusal gets the grace: a starting API server refuses for a moment.
+		// Even a 403 gets the grace period: an API server that is starting sends them briefly.
 		next.Phase, t.deadline = Interrupted, time.Now().Add(t.grace)
 		t.timer.Reset(t.grace)
 	case next.Phase == Syncing && (refused || t.serverErrors >= serverErrorsToFail),
@@ -183,8 +184,8 @@ func (t *healthTracker) set(next Health) {
 	t.report(next)
 }
 
-// failure quotes only the API server: the text of a network error differs
-// from one attempt to the next.
+// failure builds the Failing health. Its message leaves out network errors, whose
+// text differs with each attempt and would cause a status write each time.
 func (t *healthTracker) failure() Health {
 	code := kube.StatusCode(t.lastErr)
 	health := Health{Phase: Failing, Reason: ReasonWatchFailed, Missing: code == http.StatusNotFound}

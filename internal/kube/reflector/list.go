@@ -1,6 +1,7 @@
 package reflector
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,14 +23,14 @@ func (f Feed[T]) List(ctx context.Context, each func(types.NamespacedName, T)) (
 
 func (f Feed[T]) list(ctx context.Context, each func(types.NamespacedName, T)) (version string, err error) {
 	for next := ""; ; {
-		body, err := f.open(ctx, kube.AcceptMetadataList, map[string]string{"limit": pageSize, "continue": next})
+		body, err := f.openPage(ctx, next)
 		if err != nil {
 			return "", err
 		}
 		page, err := f.readPage(body, each)
 		_ = body.Close()
 		if err != nil {
-			return "", err
+			return "", fmt.Errorf("cannot read the server's answer: %w", err)
 		}
 		if next = page.Continue; next == "" {
 			return page.ResourceVersion, nil
@@ -37,8 +38,18 @@ func (f Feed[T]) list(ctx context.Context, each func(types.NamespacedName, T)) (
 	}
 }
 
-// readPage holds one item in memory at a time. A body that ends early is an
-// error: taken for a list, it would turn the missing objects into NotFound.
+func (f Feed[T]) openPage(ctx context.Context, continueToken string) (io.ReadCloser, error) {
+	params := map[string]string{"limit": pageSize, "continue": continueToken}
+	if !f.retryPages {
+		return f.open(ctx, kube.AcceptMetadataList, params)
+	}
+	result := f.request(kube.AcceptMetadataList, params).Do(ctx)
+	body, _ := result.Raw()
+	return io.NopCloser(bytes.NewReader(body)), result.Error()
+}
+
+// readPage decodes one item at a time. A truncated body is an error, or the
+// objects that it lacks would be reported as NotFound.
 func (f Feed[T]) readPage(body io.Reader, each func(types.NamespacedName, T)) (page metav1.ListMeta, err error) {
 	decoder := json.NewDecoder(body)
 	if _, err := decoder.Token(); err != nil {

@@ -1,9 +1,9 @@
-// Package reflector keeps a store in step with one API resource, and says at
-// every moment whether the store can be believed.
+// Package reflector lists and watches one API resource into a store, and
+// reports whether the store is up to date.
 //
-// It speaks the protocol of client-go's reflector. That one hides its errors
-// and reconnects, and holds a whole list in memory where the server cannot
-// stream it. Rollcall needs to know the first and cannot afford the second.
+// It makes the same requests as client-go's reflector, with two differences. It
+// reports errors and reconnects, so that stale data is never taken for current.
+// And it never holds a whole list in memory, even if the server cannot stream it.
 package reflector
 
 import (
@@ -15,11 +15,13 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
+
+	"rollcall.dev/rollcall/internal/kube"
 )
 
 // Listing describes a complete list.
 type Listing struct {
-	// StartedAt is when it was asked for. It holds every change made before.
+	// StartedAt is when the list was requested. The list reflects every earlier change.
 	StartedAt time.Time
 	Version   Version
 }
@@ -27,10 +29,10 @@ type Listing struct {
 // Store receives what a reflector sees. Replace, Put and Delete are called
 // from one goroutine, and SetHealth possibly from another.
 type Store[T any] interface {
-	// Replace hands over the map.
+	// Replace sets all items. The store may keep and change the map.
 	Replace(items map[types.NamespacedName]T, listing Listing)
 	Put(key types.NamespacedName, item T, version Version)
-	// Delete gives the object's last state.
+	// Delete removes an item, and is given its last state.
 	Delete(key types.NamespacedName, last T, version Version)
 	// SetHealth is called on each change. A store starts as Syncing.
 	SetHealth(Health)
@@ -42,11 +44,27 @@ type Options struct {
 	Log logr.Logger
 	// Grace is how long the store may go without a live watch before it is Failing.
 	Grace time.Duration
-	// DeniedRetry is how often to try again without permission.
+	// DeniedRetry is the shortest delay before a retry after a 403.
 	DeniedRetry time.Duration
-	// Clock dates each Listing; nil is the real one. Time-outs and retries are
-	// about the connection, and run in real time.
+	// Clock sets Listing.StartedAt, and defaults to the real clock. Time-outs and
+	// retries always use real time.
 	Clock clock.PassiveClock
+
+	// PagedList lists with plain requests, never through a watch, so the first
+	// list needs no permission to watch.
+	PagedList bool
+	// WatchLength is when the server is asked to end each watch, which bounds how
+	// long a dead connection goes unnoticed. The default is 5 to 10 minutes.
+	WatchLength time.Duration
+	// MaxRetryDelay scales every delay of the kube.Backoff so that this is the
+	// longest. A server's Retry-After is not scaled.
+	MaxRetryDelay time.Duration
+	// OnGap is called whenever the store may start to miss changes: after every
+	// failed attempt, but not when a watch ends or is cut and the next resumes it.
+	// With OnGap set, the store's next change after a gap is always a Replace.
+	// It is called from the goroutine that calls Put. The flag tells whether the
+	// server has accepted a watch since Start or Relist.
+	OnGap func(cause error, watched bool)
 }
 
 // Reflector lists a resource and then watches it, for as long as Start runs.
@@ -69,6 +87,7 @@ func New[T any](feed Feed[T], store Store[T], options Options) *Reflector[T] {
 	if options.Clock == nil {
 		options.Clock = clock.RealClock{}
 	}
+	options.MaxRetryDelay = cmp.Or(options.MaxRetryDelay, kube.MaxRetryDelay)
 	health := &healthTracker{
 		resource: feed.target.Resource.GroupResource(), grace: cmp.Or(options.Grace, DefaultGrace), report: store.SetHealth, log: log,
 	}
@@ -95,7 +114,7 @@ func (r *Reflector[T]) Start(ctx context.Context) error {
 	for ctx.Err() == nil {
 		r.mu.Lock()
 		feedCtx, interrupt := context.WithCancel(ctx)
-		s := session[T]{Reflector: r, feed: r.feed}
+		s := session[T]{Reflector: r, feed: r.feed, pagesOnly: r.options.PagedList}
 		r.interrupt = interrupt
 		r.mu.Unlock()
 		s.run(feedCtx)

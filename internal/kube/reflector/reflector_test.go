@@ -20,8 +20,8 @@ import (
 	"rollcall.dev/rollcall/internal/kube"
 )
 
-// The tests play faults that a real API server cannot be made to show on
-// demand, on a fake clock. A bubble also fails a test that leaks a goroutine.
+// The tests script faults that a real API server cannot produce on demand, and
+// run on synctest's fake clock.
 
 // reply is one scripted answer. It ends after its body unless it hangs.
 type reply struct {
@@ -110,7 +110,9 @@ type following struct {
 	phases []Phase
 }
 
-func follow(t *testing.T, replies ...reply) *following {
+func follow(t *testing.T, replies ...reply) *following { return followWith(t, Options{}, replies...) }
+
+func followWith(t *testing.T, options Options, replies ...reply) *following {
 	f := &following{script: &script{t: t, replies: replies}}
 	f.cache = NewCache[string](func() {
 		_, health := f.cache.Items()
@@ -123,7 +125,7 @@ func follow(t *testing.T, replies ...reply) *following {
 		t.Fatal(err)
 	}
 	target := Target{Resource: schema.GroupVersionResource{Group: "a.io", Version: "v1", Resource: "widgets"}}
-	reflector := New(NewFeed(client, target, (*Header).GetName), f.cache, Options{})
+	reflector := New(NewFeed(client, target, (*Header).GetName), f.cache, options)
 	go func() { _ = reflector.Start(t.Context()) }()
 	return f
 }
@@ -233,5 +235,37 @@ func TestHonoursRetryAfter(t *testing.T) {
 		f := follow(t, busy, reply{to: "stream", body: listEnd("1"), hangs: true})
 		f.after(19*time.Second, Syncing, "")
 		f.after(2*time.Second, Live, "")
+	})
+}
+
+func TestOnGapHearsOfEveryErrorAndAListFollows(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		gaps := make(chan string, 10)
+		onGap := func(cause error, watched bool) { gaps <- fmt.Sprint(cause, ", watched: ", watched) }
+		followWith(t, Options{OnGap: onGap},
+			refusal("stream", 503, "starting"),
+			reply{to: "stream", body: frame("ADDED", object("a", "1"))},
+			reply{to: "stream", body: listEnd("5")},
+			reply{to: "watch from 5", body: frame("ADDED", object("b", "6")) + `{"type":`},
+			refusal("watch from 6", 503, "down"),
+			reply{to: "stream", body: frame("ADDED", object("c", "7")) + listEnd("9"), hangs: true},
+		).after(time.Minute, Live, "c")
+		var got []string
+		for len(gaps) > 0 {
+			got = append(got, <-gaps)
+		}
+		if want := []string{"starting, watched: false", "the watch ended: EOF, watched: true", "down, watched: true"}; !slices.Equal(got, want) {
+			t.Errorf("gaps = %q, want %q", got, want)
+		}
+	})
+}
+
+func TestWithoutOnGapAWatchResumesAfterAnError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		follow(t,
+			reply{to: "stream", body: listEnd("5")},
+			refusal("watch from 5", 503, "down"),
+			reply{to: "watch from 5", body: frame("ADDED", object("a", "6")), hangs: true},
+		).after(time.Minute, Live, "a")
 	})
 }

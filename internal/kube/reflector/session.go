@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"rollcall.dev/rollcall/internal/kube"
@@ -22,15 +23,19 @@ const (
 	// ignore the request to stream, and never say that the list has ended.
 	streamStall = 10 * time.Second
 	pageStall   = time.Minute
+	// minWatchLength is jittered up to double, so that watches do not all end at once.
+	minWatchLength = 5 * time.Minute
 )
 
-// session follows one feed.
+// session lists and watches one feed, until Relist replaces it or Start returns.
 type session[T any] struct {
 	*Reflector[T]
 	feed Feed[T]
 	// version is where to resume. Empty means that a list is needed.
 	version   string
 	pagesOnly bool
+	// watched is set once the server has accepted a watch.
+	watched bool
 }
 
 func (s *session[T]) run(ctx context.Context) {
@@ -41,27 +46,51 @@ func (s *session[T]) run(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		if wasLive := s.health.lost(err); wasLive && time.Since(started) > kube.MaxRetryDelay {
+		if _, ended := errors.AsType[watchEndedError](err); s.options.OnGap != nil && (!ended || s.version == "") {
+			s.requireList(err)
+		}
+		if wasLive := s.health.lost(err); wasLive && time.Since(started) > s.options.MaxRetryDelay {
 			backoff = kube.Backoff{}
 			if errors.Is(err, io.EOF) {
 				continue
 			}
 		}
-		delay := backoff.Next(err)
-		if apierrors.IsForbidden(err) {
-			delay = max(delay, s.options.DeniedRetry)
-		}
-		if !kube.Sleep(ctx, delay) {
+		if !kube.Sleep(ctx, s.retryDelay(&backoff, err)) {
 			return
 		}
-		// After a long gap, a replay would show old states as if they were new.
-		if needsRelist(err) || s.health.failing() {
-			s.version = ""
+		// After a long outage, a resumed watch would replay old states as if they were current.
+		if s.version != "" && (needsRelist(err) || s.health.failing()) {
+			s.requireList(err)
 		}
 	}
 }
 
-// listAndWatch always ends in an error, io.EOF if the server closed the watch.
+// requireList makes the next attempt a list, which skips the changes in between.
+func (s *session[T]) requireList(cause error) {
+	s.version = ""
+	if s.options.OnGap != nil {
+		s.options.OnGap(cause, s.watched)
+	}
+}
+
+func (s *session[T]) retryDelay(backoff *kube.Backoff, err error) time.Duration {
+	delay := backoff.Next(err)
+	if _, retryAfter := apierrors.SuggestsClientDelay(err); !retryAfter {
+		delay = time.Duration(float64(delay) * s.options.MaxRetryDelay.Seconds() / kube.MaxRetryDelay.Seconds())
+	}
+	if apierrors.IsForbidden(err) {
+		return max(delay, s.options.DeniedRetry)
+	}
+	return delay
+}
+
+func (s *session[T]) watch(ctx context.Context) (*stream[T], error) {
+	events, err := s.feed.watch(ctx, s.version, cmp.Or(s.options.WatchLength, wait.Jitter(minWatchLength, 1)))
+	s.watched = s.watched || err == nil
+	return events, err
+}
+
+// listAndWatch always returns an error, which wraps io.EOF if the server closed the watch.
 func (s *session[T]) listAndWatch(ctx context.Context) error {
 	if s.version == "" && !s.pagesOnly {
 		listed, err := s.streamList(ctx)
@@ -76,7 +105,7 @@ func (s *session[T]) listAndWatch(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	events, err := s.feed.watch(ctx, s.version)
+	events, err := s.watch(ctx)
 	if err != nil {
 		return err
 	}
@@ -97,7 +126,7 @@ func (s *session[T]) streamList(ctx context.Context) (listed bool, err error) {
 	}()
 
 	startedAt := s.options.Clock.Now()
-	events, err := s.feed.watch(ctx, "")
+	events, err := s.watch(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -135,9 +164,9 @@ func (s *session[T]) pagedList(ctx context.Context) error {
 		s.health.progress(len(items))
 	})
 	if err != nil {
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	}
-	// "0" is any version. Without one, the watch would ask for a list again.
+	// A list may come without a version. Watch from "0", which means any: an empty one would list again.
 	s.replace(items, startedAt, cmp.Or(version, "0"))
 	s.health.listed(ctx)
 	return nil
@@ -152,7 +181,8 @@ func (s *session[T]) follow(events *stream[T]) error {
 	for from := s.version; ; {
 		next, err := events.next()
 		if err != nil {
-			// A server that accepts a watch only to fail it would pass for live each time.
+			// The server accepted the watch and sent only an error. List next, or every
+			// resumed watch would count as live until its error came.
 			if kube.StatusCode(err) != 0 && s.version == from {
 				s.version = ""
 			}

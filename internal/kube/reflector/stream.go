@@ -3,28 +3,36 @@ package reflector
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"strconv"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"rollcall.dev/rollcall/internal/kube"
 )
 
-const (
-	minWatchLength = 5 * time.Minute
-	// watchOverrun is how long past its time-out a silent server may keep a watch.
-	watchOverrun = 30 * time.Second
-)
+// A watch that the server has not ended on time is given up as dead, after a
+// third of its length or maxWatchOverrun, whichever is shorter.
+const maxWatchOverrun = 30 * time.Second
+
+var errSilent = errors.New("the API server stopped answering")
+
+// watchEndedError means that the server closed a watch, or its connection was
+// cut. A new watch can resume from the last event.
+type watchEndedError struct{ cause error }
+
+func (e watchEndedError) Error() string { return "the watch ended: " + e.cause.Error() }
+func (e watchEndedError) Unwrap() error { return e.cause }
 
 // stream is one open watch.
 type stream[T any] struct {
 	feed    Feed[T]
 	body    io.ReadCloser
+	ctx     context.Context
 	cancel  context.CancelFunc
 	decoder *json.Decoder
 	frame   struct {
@@ -40,10 +48,9 @@ type event[T any] struct {
 	endsList bool
 }
 
-// watch opens a watch from a version, or, from none, one that first sends
-// every object as it is now.
-func (f Feed[T]) watch(ctx context.Context, version string) (*stream[T], error) {
-	length := wait.Jitter(minWatchLength, 1)
+// watch opens a watch from a version. With an empty version, the server first
+// streams a list.
+func (f Feed[T]) watch(ctx context.Context, version string, length time.Duration) (*stream[T], error) {
 	params := map[string]string{
 		"watch": "true", "allowWatchBookmarks": "true", "resourceVersion": version,
 		"timeoutSeconds": strconv.Itoa(int(length.Seconds())),
@@ -51,13 +58,13 @@ func (f Feed[T]) watch(ctx context.Context, version string) (*stream[T], error) 
 	if version == "" {
 		params["sendInitialEvents"], params["resourceVersionMatch"] = "true", string(metav1.ResourceVersionMatchNotOlderThan)
 	}
-	ctx, cancel := context.WithTimeout(ctx, length+watchOverrun)
+	ctx, cancel := context.WithTimeout(ctx, length+min(length/3, maxWatchOverrun))
 	body, err := f.open(ctx, kube.AcceptMetadata, params)
 	if err != nil {
 		cancel()
 		return nil, err
 	}
-	return &stream[T]{feed: f, body: body, cancel: cancel, decoder: json.NewDecoder(body)}, nil
+	return &stream[T]{feed: f, body: body, ctx: ctx, cancel: cancel, decoder: json.NewDecoder(body)}, nil
 }
 
 func (s *stream[T]) close() {
@@ -65,10 +72,25 @@ func (s *stream[T]) close() {
 	_ = s.body.Close()
 }
 
-// next blocks for an event. It returns io.EOF when the server ends the watch.
+// readError tells a watch that ended from one that went silent or sent something
+// other than events.
+func (s *stream[T]) readError(err error) error {
+	_, notJSON := errors.AsType[*json.SyntaxError](err)
+	_, notEvent := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case errors.Is(s.ctx.Err(), context.DeadlineExceeded):
+		return errSilent
+	case notJSON, notEvent:
+		return err
+	default:
+		return watchEndedError{err}
+	}
+}
+
+// next blocks until there is an event, or the watch is over.
 func (s *stream[T]) next() (event[T], error) {
 	if err := s.decoder.Decode(&s.frame); err != nil {
-		return event[T]{}, err
+		return event[T]{}, s.readError(err)
 	}
 	next := event[T]{kind: s.frame.Type}
 	var err error
