@@ -1,5 +1,5 @@
 // Package query reads ResourceGroups from a cluster, once or as they change.
-// It knows where they are served, so it needs no discovery.
+// Their API path is fixed, so it makes no discovery request.
 package query
 
 import (
@@ -10,35 +10,34 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-const pageSize = "500"
+var resource = kpt.GroupVersion.WithResource(kpt.Resource)
 
 // ErrNotServed means that the cluster lacks the ResourceGroup CRD.
 var ErrNotServed = errors.New("the cluster does not serve resourcegroups.kpt.dev: is Rollcall installed?")
 
 // Client reads and writes ResourceGroups. It is safe for concurrent use.
 type Client struct {
-	rest *rest.RESTClient
+	rest rest.Interface
 }
 
 // NewClient makes no request.
 func NewClient(config *rest.Config) (*Client, error) {
-	scheme := runtime.NewScheme()
-	if err := kpt.AddToScheme(scheme); err != nil {
+	config = rest.CopyConfig(config)
+	config.QPS = -1
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
 		return nil, err
 	}
-	config = rest.CopyConfig(config)
-	config.APIPath, config.GroupVersion = "/apis", &kpt.GroupVersion
-	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	config.QPS = -1
-	client, err := rest.RESTClientFor(config)
+	client, err := kube.NewClient(config, httpClient)
 	return &Client{rest: client}, err
 }
 
@@ -48,7 +47,7 @@ func (c *Client) Get(ctx context.Context, ref kpt.GroupRef) (*groupstatus.Group,
 		return nil, nil
 	}
 	var object kpt.ResourceGroup
-	err := decode(c.rest.Get().Namespace(ref.Namespace).Resource(kpt.Resource).Name(ref.Name).Do(ctx), &object)
+	err := decode(request(c.rest.Get(), ref.Namespace).Name(ref.Name).Do(ctx), &object)
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	}
@@ -58,63 +57,67 @@ func (c *Client) Get(ctx context.Context, ref kpt.GroupRef) (*groupstatus.Group,
 	return groupstatus.NewGroup(&object), nil
 }
 
-// addressable is false for what a spec can name though no group can be called so.
+// addressable reports whether a reference fits in a URL path. A spec may list one
+// that does not, such as "a/b", but no such group can exist.
 func addressable(ref kpt.GroupRef) bool {
 	return len(rest.IsValidPathSegmentName(ref.Name))+len(rest.IsValidPathSegmentName(ref.Namespace)) == 0
 }
 
-// Save creates a group, or replaces it if it has a resourceVersion.
+// Save creates a group, or replaces it if it has a resourceVersion. It writes as
+// the user, not through the controller's kube.Writer: the server picks the field
+// manager, and only warns of a field that a foreign CRD lacks.
 func (c *Client) Save(ctx context.Context, group *kpt.ResourceGroup, dryRun bool) error {
-	request := c.rest.Post()
+	typed := *group
+	typed.SetGroupVersionKind(kpt.GroupVersion.WithKind(kpt.Kind))
+	body, err := json.Marshal(&typed)
+	if err != nil {
+		return err
+	}
+	save := c.rest.Post()
 	if group.ResourceVersion != "" {
-		request = c.rest.Put().Name(group.Name)
+		save = c.rest.Put().Name(group.Name)
 	}
 	if dryRun {
-		request.Param("dryRun", "All")
+		save.Param("dryRun", "All")
 	}
-	return decode(request.Namespace(group.Namespace).Resource(kpt.Resource).Body(group).Do(ctx), &kpt.ResourceGroup{})
+	return decode(request(save, group.Namespace).SetHeader("Content-Type", "application/json").Body(body).Do(ctx), &kpt.ResourceGroup{})
 }
 
-// scope is what one list or watch asks for.
-type scope struct {
-	// An empty namespace means all of them, and an empty name any.
+// request addresses the groups of a namespace. Unlike kube.Path, it validates the namespace.
+func request(verb *rest.Request, namespace string) *rest.Request {
+	return verb.AbsPath("/apis", resource.Group, resource.Version).Namespace(namespace).Resource(resource.Resource)
+}
+
+// filter selects the groups of one list or watch.
+type filter struct {
+	// An empty namespace means all namespaces, and an empty name all names.
 	kpt.GroupRef
 	selector string
 }
 
-func (c *Client) request(in scope) *rest.Request {
-	request := c.rest.Get().NamespaceIfScoped(in.Namespace, in.Namespace != "").Resource(kpt.Resource)
+func (c *Client) feed(in filter) reflector.Feed[*groupstatus.Group] {
+	target := reflector.Target{Resource: resource, Namespace: in.Namespace, LabelSelector: in.selector}
 	if in.Name != "" {
-		request.Param("fieldSelector", fields.OneTermEqualSelector("metadata.name", in.Name).String())
+		target.FieldSelector = fields.OneTermEqualSelector("metadata.name", in.Name).String()
 	}
-	if in.selector != "" {
-		request.Param("labelSelector", in.selector)
-	}
-	return request
+	return reflector.NewFeed(c.rest, target, groupstatus.NewGroup).WithRetries()
 }
 
 // list is a consistent read: it is never older than the moment of the call.
-func (c *Client) list(ctx context.Context, in scope) (groups []*groupstatus.Group, resourceVersion string, err error) {
-	for next := ""; ; {
-		request := c.request(in).Param("limit", pageSize)
-		if next != "" {
-			request.Param("continue", next)
-		}
-		var page kpt.ResourceGroupList
-		if err := decode(request.Do(ctx), &page); err != nil {
-			return nil, "", err
-		}
-		for i := range page.Items {
-			groups = append(groups, groupstatus.NewGroup(&page.Items[i]))
-		}
-		if next = page.Continue; next == "" {
-			return groups, page.ResourceVersion, nil
-		}
+func (c *Client) list(ctx context.Context, in filter) ([]*groupstatus.Group, error) {
+	if problems := rest.IsValidPathSegmentName(in.Namespace); len(problems) > 0 {
+		return nil, fmt.Errorf("invalid namespace %q: %v", in.Namespace, problems)
 	}
+	var groups []*groupstatus.Group
+	_, err := c.feed(in).List(ctx, func(_ types.NamespacedName, group *groupstatus.Group) { groups = append(groups, group) })
+	if err != nil {
+		return nil, explainNotFound(err)
+	}
+	return groups, nil
 }
 
 // decode skips the codec, which would parse the body twice.
-func decode(result rest.Result, into runtime.Object) error {
+func decode(result rest.Result, into *kpt.ResourceGroup) error {
 	if err := result.Error(); err != nil {
 		return explainNotFound(err)
 	}
@@ -125,7 +128,7 @@ func decode(result rest.Result, into runtime.Object) error {
 	return nil
 }
 
-// explainNotFound tells a missing kind from a missing object or namespace.
+// explainNotFound turns a 404 into ErrNotServed, unless it is about an object or a namespace.
 func explainNotFound(err error) error {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	if !ok || !apierrors.IsNotFound(err) {

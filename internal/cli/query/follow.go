@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -12,13 +13,15 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// Follow sends a view for every change of the selection, skipping none, until
-// the context ends. It retries for ever, and says in each view how it is doing.
+// Follow sends a view for every change of the selection, in order. Whenever a
+// change may be missed, it sends a view with Trouble and, unless that is Fatal,
+// lists again. When the context ends, it stops its watches and closes the channel.
 func (c *Client) Follow(ctx context.Context, selection Selection) <-chan View {
 	views := make(chan View)
-	f := &follower{client: c, selection: selection, feeds: map[scope]*runningFeed{}, reports: make(chan delivery)}
+	f := &follower{client: c, selection: selection, watches: map[filter]*runningWatch{}, reports: make(chan delivery)}
 	go func() {
 		defer close(views)
+		defer f.running.Wait()
 		f.view(ctx)
 		for {
 			select {
@@ -37,35 +40,37 @@ func (c *Client) Follow(ctx context.Context, selection Selection) <-chan View {
 	return views
 }
 
-// follower keeps one feed for the selection or each name in it, and one for
-// each other subgroup, so it needs access to nothing else.
+// follower runs one watch for each named group, or one for the selector, and one
+// for each subgroup that those do not cover. So RBAC limited to these names is enough.
 type follower struct {
 	client    *Client
 	selection Selection
-	feeds     map[scope]*runningFeed
+	watches   map[filter]*runningWatch
 	reports   chan delivery
+	running   sync.WaitGroup
 }
 
-type runningFeed struct {
+type runningWatch struct {
 	stop context.CancelFunc
-	// last is nil until the feed has reported.
-	last   *report
+	// last is nil until the watch has reported.
+	last *report
+	// needed marks the watches that the view being built has used.
 	needed bool
 }
 
 type delivery struct {
-	to     *runningFeed
+	to     *runningWatch
 	report report
 }
 
-// view puts the feeds' reports together, starting and stopping feeds to match.
+// view merges the latest reports. It starts the watches that the view needs, and stops the rest.
 func (f *follower) view(ctx context.Context) View {
 	view := View{Roots: f.selection.Names, Index: groupstatus.Index{}}
 	for _, ref := range f.selection.Names {
-		view.add(f.lastReport(ctx, scope{GroupRef: ref}), ref)
+		view.add(f.lastReport(ctx, filter{GroupRef: ref}), ref)
 	}
 	if len(f.selection.Names) == 0 {
-		view.add(f.lastReport(ctx, f.selection.scope()))
+		view.add(f.lastReport(ctx, f.selection.filter()))
 		view.Roots = slices.SortedFunc(maps.Keys(view.Index), func(a, b kpt.GroupRef) int {
 			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 		})
@@ -73,14 +78,14 @@ func (f *follower) view(ctx context.Context) View {
 	if f.selection.Subgroups {
 		f.addSubgroups(ctx, &view)
 	}
-	for scope, feed := range f.feeds {
-		if !feed.needed {
-			feed.stop()
-			delete(f.feeds, scope)
+	for in, watch := range f.watches {
+		if !watch.needed {
+			watch.stop()
+			delete(f.watches, in)
 		}
-		feed.needed = false
+		watch.needed = false
 	}
-	view.Ordered = len(f.feeds) == 1
+	view.Ordered = len(f.watches) == 1
 	return view
 }
 
@@ -91,7 +96,7 @@ func (f *follower) addSubgroups(ctx context.Context, view *View) {
 			if _, done := view.Index[ref]; done {
 				continue
 			}
-			if last := f.lastReport(ctx, scope{GroupRef: ref}); last != nil && last.fatal && apierrors.IsForbidden(last.trouble) {
+			if last := f.lastReport(ctx, filter{GroupRef: ref}); last != nil && last.fatal && apierrors.IsForbidden(last.trouble) {
 				view.Index[ref] = groupstatus.Lookup{Denied: last.trouble}
 			} else {
 				view.add(last, ref)
@@ -100,7 +105,7 @@ func (f *follower) addSubgroups(ctx context.Context, view *View) {
 	}
 }
 
-// add takes in a report, which also answers for the groups that it was asked about.
+// add merges a report into the view. A group in asked that the report lacks does not exist.
 func (v *View) add(last *report, asked ...kpt.GroupRef) {
 	if last == nil {
 		v.Loading = true
@@ -109,31 +114,31 @@ func (v *View) add(last *report, asked ...kpt.GroupRef) {
 	for _, ref := range asked {
 		v.Index[ref] = groupstatus.Lookup{}
 	}
-	for ref, group := range last.groups {
-		v.Index[ref] = groupstatus.Lookup{Group: group}
+	for _, group := range last.groups {
+		v.Index[group.Ref()] = groupstatus.Lookup{Group: group}
 	}
 	if v.Trouble == nil || last.fatal {
 		v.Trouble, v.Fatal = last.trouble, last.fatal
 	}
 }
 
-func (f *follower) lastReport(ctx context.Context, in scope) *report {
-	if f.feeds[in] == nil {
-		f.feeds[in] = f.start(ctx, in)
+func (f *follower) lastReport(ctx context.Context, in filter) *report {
+	if f.watches[in] == nil {
+		f.watches[in] = f.start(ctx, in)
 	}
-	f.feeds[in].needed = true
-	return f.feeds[in].last
+	f.watches[in].needed = true
+	return f.watches[in].last
 }
 
-func (f *follower) start(ctx context.Context, in scope) *runningFeed {
+func (f *follower) start(ctx context.Context, in filter) *runningWatch {
 	ctx, stop := context.WithCancel(ctx)
-	running := &runningFeed{stop: stop}
-	source := &feed{client: f.client, scope: in, send: func(r report) {
+	running := &runningWatch{stop: stop}
+	send := func(r report) {
 		select {
 		case <-ctx.Done():
 		case f.reports <- delivery{to: running, report: r}:
 		}
-	}}
-	go source.run(ctx)
+	}
+	f.running.Go(func() { f.client.watch(ctx, in, send) })
 	return running
 }

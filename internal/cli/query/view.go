@@ -14,18 +14,19 @@ import (
 
 const parallelGets = 16
 
-// Selection says which groups are wanted: those named, or else those that match.
+// Selection says which groups to read: Names or, if that is empty, those that
+// match Namespace and Selector.
 type Selection struct {
 	Names []kpt.GroupRef
 	// Namespace is empty for all namespaces.
 	Namespace string
 	Selector  string
-	// Subgroups also reads whatever lies below the selected groups.
+	// Subgroups also reads the selected groups' subgroups, at every depth.
 	Subgroups bool
 }
 
-func (s Selection) scope() scope {
-	return scope{GroupRef: kpt.GroupRef{Namespace: s.Namespace}, selector: s.Selector}
+func (s Selection) filter() filter {
+	return filter{GroupRef: kpt.GroupRef{Namespace: s.Namespace}, selector: s.Selector}
 }
 
 // View is the selected groups at one moment. It is immutable.
@@ -34,11 +35,11 @@ type View struct {
 	Roots []kpt.GroupRef
 	Index groupstatus.Index
 
-	// Loading is true while some group has yet to be heard of for the first time.
+	// Loading is true until the first list of every group has succeeded or failed.
 	Loading bool
 	// Trouble says why the view may be out of date.
 	Trouble error
-	// Fatal means that the trouble will not pass by itself.
+	// Fatal means that the request behind Trouble is not retried.
 	Fatal bool
 	// Ordered is true if all groups came through one watch, so that they
 	// really were in these states at the same moment.
@@ -65,7 +66,7 @@ func (v View) Groups() []*groupstatus.Group {
 	return groups
 }
 
-// SameVersions reports whether both views hold the very same groups.
+// SameVersions reports whether both views hold the same groups at the same resource versions.
 func (v View) SameVersions(other View) bool {
 	return maps.EqualFunc(v.Index, other.Index, func(a, b groupstatus.Lookup) bool {
 		if a.Group == nil || b.Group == nil {
@@ -96,7 +97,7 @@ func (c *Client) readRoots(ctx context.Context, selection Selection) (View, erro
 	if len(selection.Names) > 0 {
 		return view, c.getAll(ctx, selection.Names, view.Index, func(error) bool { return false })
 	}
-	groups, _, err := c.list(ctx, selection.scope())
+	groups, err := c.list(ctx, selection.filter())
 	for _, group := range groups {
 		view.Roots, view.Index[group.Ref()] = append(view.Roots, group.Ref()), groupstatus.Lookup{Group: group}
 	}
