@@ -220,10 +220,11 @@ func TestFollowRetries(t *testing.T) {
 		for range 2 {
 			f.expectWithin(5*time.Second, "a@1")
 			s.inject(refuse(http.StatusForbidden))
-			before, previous, limit := len(s.received("")), time.Now(), 100*time.Millisecond
 			s.cut()
+			before, previous, limit := len(s.received("list")), time.Now(), 100*time.Millisecond
+			f.expect("a@1 trouble")
 			f.expectWithin(time.Minute, "a@1 trouble")
-			for _, retry := range s.received("")[before:] {
+			for _, retry := range s.received("list")[before:] {
 				if delay := retry.at.Sub(previous); delay > limit || delay < limit/4 {
 					t.Fatalf("retried after %s, want %s to %s", delay, limit/4, limit)
 				}

@@ -46,12 +46,15 @@ func (s *session[T]) run(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		if _, ended := errors.AsType[watchEndedError](err); s.options.OnGap != nil && (!ended || s.version == "") {
+		_, ended := errors.AsType[watchEndedError](err)
+		resumable, reportsGaps := ended && s.version != "", s.options.OnGap != nil
+		if reportsGaps && !resumable {
 			s.requireList(err)
 		}
 		if wasLive := s.health.lost(err); wasLive && time.Since(started) > s.options.MaxRetryDelay {
 			backoff = kube.Backoff{}
-			if errors.Is(err, io.EOF) {
+			// A cut is not reported as a gap, so find out at once whether it is one.
+			if errors.Is(err, io.EOF) || reportsGaps && resumable {
 				continue
 			}
 		}
