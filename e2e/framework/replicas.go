@@ -35,6 +35,8 @@ type ControllerSetup struct {
 	Push bool
 	// Prepare sets up the proxy before the first request.
 	Prepare func(*proxy.Proxy)
+	// Binary is another program to run in place of the one built from this checkout.
+	Binary string
 }
 
 // StartController runs the real binary as the admin, serving only this test's
@@ -62,6 +64,7 @@ func (f *Fixture) StartControllerWith(setup ControllerSetup) Replica {
 		Flags:      setup.Flags,
 		Env:        setup.Env,
 		Push:       setup.Push,
+		Binary:     setup.Binary,
 	})
 	f.Must(err)
 	started := Replica{Controller: running, Proxy: between}

@@ -1,0 +1,1 @@
+{apiVersion: apps/v1, kind: ControllerRevision, metadata: {namespace: shop, name: web}}

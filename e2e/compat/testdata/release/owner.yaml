@@ -1,0 +1,46 @@
+items:
+- member:
+    group: ""
+    kind: ConfigMap
+    name: packaged
+    namespace: shop
+  name: package
+  namespace: shop
+  owner: true
+  status: Current
+- member:
+    group: ""
+    kind: ConfigMap
+    name: packaged
+    namespace: shop
+  name: oversized
+  namespace: shop
+  owner: false
+  status: Unknown
+- member:
+    group: ""
+    kind: ConfigMap
+    name: packaged
+    namespace: shop
+  name: sync-applying
+  namespace: shop
+  owner: false
+  status: Unknown
+- member:
+    group: ""
+    kind: ConfigMap
+    name: packaged
+    namespace: shop
+  name: sync-failed
+  namespace: shop
+  owner: false
+  status: Unknown
+- member:
+    group: ""
+    kind: ConfigMap
+    name: packaged
+    namespace: shop
+  name: sync-pruning
+  namespace: shop
+  owner: false
+  status: Current

@@ -1,0 +1,4 @@
+apiVersion: rollcall.dev/v1alpha1
+kind: HealthRule
+metadata: {name: databases}
+spec: {apiVersion: example.com/v1, kind: Database, failed: status.role == 'Fenced', current: status.role == 'Primary'}
