@@ -73,8 +73,10 @@ linters:
     depguard:
       rules:
         product:
-          files: ["!$test", "!${config-path}/e2e/**", "!**/tools/**"]
+          files: ["!$test", "!${config-path}/e2e/**", "!**/tools/**", "!**/enginetest/**"]
           deny:
+            - {pkg: rollcall.dev/rollcall/internal/kube/kubetest, desc: it is for tests}
+            - {pkg: rollcall.dev/rollcall/internal/engine/enginetest, desc: it is for tests}
             - {pkg: rollcall.dev/rollcall/e2e, desc: the harness is never linked into the product}
         runner:
           files:
@@ -88,6 +90,13 @@ linters:
             - "${config-path}/internal/cli/**"
           deny:
             - pkg: rollcall.dev/rollcall/runner
+        engine:
+          files:
+            - "!$test"
+            - "${config-path}/internal/engine/**"
+          deny:
+            - pkg: rollcall.dev/rollcall/runner
+            - pkg: rollcall.dev/rollcall/internal/cli
         controllers:
           files:
             - "!$test"
@@ -95,6 +104,7 @@ linters:
           deny:
             - pkg: rollcall.dev/rollcall/runner
             - pkg: rollcall.dev/rollcall/internal/cli
+            - pkg: rollcall.dev/rollcall/internal/engine
         watches:
           files:
             - "!$test"
@@ -103,6 +113,7 @@ linters:
           deny:
             - pkg: rollcall.dev/rollcall/runner
             - pkg: rollcall.dev/rollcall/internal/cli
+            - pkg: rollcall.dev/rollcall/internal/engine
             - pkg: rollcall.dev/rollcall/internal/controllers
         state:
           files:
@@ -116,16 +127,18 @@ linters:
           deny:
             - pkg: rollcall.dev/rollcall/runner
             - pkg: rollcall.dev/rollcall/internal/cli
+            - pkg: rollcall.dev/rollcall/internal/engine
             - pkg: rollcall.dev/rollcall/internal/controllers
             - pkg: rollcall.dev/rollcall/internal/watch
             - pkg: rollcall.dev/rollcall/internal/exporter
-        reflector:
+        kube:
           files:
             - "!$test"
             - "${config-path}/internal/kube/**"
           deny:
             - pkg: rollcall.dev/rollcall/runner
             - pkg: rollcall.dev/rollcall/internal/cli
+            - pkg: rollcall.dev/rollcall/internal/engine
             - pkg: rollcall.dev/rollcall/internal/controllers
             - pkg: rollcall.dev/rollcall/internal/watch
             - pkg: rollcall.dev/rollcall/internal/exporter
@@ -142,11 +155,14 @@ linters:
             - "${config-path}/internal/inventory/**"
             - "${config-path}/internal/tree/**"
             - "${config-path}/internal/manifest/**"
-            - "${config-path}/internal/cause/**"
+            - "${config-path}/internal/related/**"
+            - "${config-path}/internal/groupstatus/**"
+            - "${config-path}/internal/writepolicy/**"
             - "${config-path}/internal/version/**"
           deny:
             - pkg: rollcall.dev/rollcall/runner
             - pkg: rollcall.dev/rollcall/internal/cli
+            - pkg: rollcall.dev/rollcall/internal/engine
             - pkg: rollcall.dev/rollcall/internal/controllers
             - pkg: rollcall.dev/rollcall/internal/watch
             - pkg: rollcall.dev/rollcall/internal/exporter

@@ -40,7 +40,7 @@ func connect(ctx context.Context, opts options) (cluster, error) {
 	if err != nil {
 		return cluster{}, fmt.Errorf("cannot load the kubeconfig, check --kubeconfig: %w", err)
 	}
-	// The API server's own flow control is the limit. Writes are paced by group.
+	// The API server's own flow control is the limit. Writes are rate-limited by group.
 	config.QPS, config.UserAgent = -1, "rollcall/"+version.String()
 	config.WarningHandler = rest.NoWarnings{} // A deprecated kind would log with each new watch.
 	noticeDeadConnectionsSooner()
@@ -59,7 +59,7 @@ func connect(ctx context.Context, opts options) (cluster, error) {
 }
 
 // noticeDeadConnectionsSooner shortens client-go's 45 s, during which a watch
-// on a dead connection would pass for live. It has no setting but these.
+// on a dead connection would count as live. Only these variables set it.
 func noticeDeadConnectionsSooner() {
 	for _, name := range []string{"HTTP2_READ_IDLE_TIMEOUT_SECONDS", "HTTP2_PING_TIMEOUT_SECONDS"} {
 		_ = os.Setenv(name, cmp.Or(os.Getenv(name), "10"))
@@ -72,7 +72,7 @@ func (c cluster) probe(ctx context.Context, namespace string) error {
 	list := func() error {
 		return c.client.Get().AbsPath(groupstore.Target(namespace).Path()).Param("limit", "1").Do(ctx).Error()
 	}
-	// A server that answers with an error of its own is there, and may only be busy.
+	// A server error shows that the address is right, and the server may only be busy.
 	var backoff kube.Backoff
 	err := list()
 	for (apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err)) && kube.Sleep(ctx, backoff.Next(err)) {

@@ -29,7 +29,7 @@ const (
 	retryPeriod = 1500 * time.Millisecond
 )
 
-// lead serves whenever it holds the lease. After losing it, it stands again:
+// lead serves whenever it holds the lease. After losing it, it rejoins the election:
 // a process that exited would be in its pod's back-off when the API server returns.
 func (p *process) lead(ctx context.Context) error {
 	lease := leaseOf(p.target, p.opts)

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -10,12 +9,12 @@ import (
 	"sync/atomic"
 
 	"github.com/go-logr/logr"
-	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"rollcall.dev/rollcall/internal/engine"
 	"rollcall.dev/rollcall/internal/exporter"
 	"rollcall.dev/rollcall/internal/metrics"
 )
@@ -26,15 +25,15 @@ type process struct {
 	opts    options
 	log     logr.Logger
 	metrics *metrics.Store
-	// synced is nil on a standby.
-	synced atomic.Pointer[func() bool]
+	// engine is nil on a standby.
+	engine atomic.Pointer[engine.Engine]
 }
 
 // newProcessManager runs what every replica has: the listeners, the exporters and the election.
 func newProcessManager(target cluster, opts options, log logr.Logger) (manager.Manager, error) {
 	p := &process{target: target, opts: opts, log: log, metrics: metrics.NewStore()}
 	settings := manager.Options{
-		Logger:  log.V(1), // The manager of a term reports the same steps.
+		Logger:  log.V(1),
 		Metrics: metricsserver.Options{BindAddress: opts.metricsAddr}, HealthProbeBindAddress: opts.healthAddr,
 	}
 	if opts.pprof {
@@ -63,28 +62,9 @@ func newProcessManager(target cluster, opts options, log logr.Logger) (manager.M
 
 // ready passes on a standby, so that a rolling update can go on.
 func (p *process) ready(*http.Request) error {
-	synced := p.synced.Load()
-	if synced == nil && p.opts.leaderElection || synced != nil && (*synced)() {
+	running := p.engine.Load()
+	if running == nil && p.opts.leaderElection || running != nil && running.Synced() {
 		return nil
 	}
 	return errors.New("the groups and API types have not been listed yet")
-}
-
-// serve keeps the groups' status until the context ends.
-func (p *process) serve(ctx context.Context) error {
-	mgr, err := manager.New(p.target.config, manager.Options{
-		Logger: p.log, Metrics: metricsserver.Options{BindAddress: addressOff},
-		// Each term has controllers of the same names.
-		Controller: config.Controller{SkipNameValidation: new(true)},
-	})
-	if err != nil {
-		return err
-	}
-	defer p.synced.Store(nil)
-	if err := p.wire(mgr); err != nil {
-		return err
-	}
-	p.metrics.SetLeader(true)
-	defer p.metrics.SetLeader(false)
-	return mgr.Start(ctx)
 }

@@ -68,6 +68,22 @@ func TestNewGenerationIsReadyIfTheHeldKindDidNotChange(t *testing.T) {
 	f.AwaitGroup("shop", framework.IsReady)
 }
 
+func TestAParentsNewGenerationIsNotReadyOnTheOldStateOfItsSubtree(t *testing.T) {
+	f := framework.New(t)
+	_, web := readyWebShop(f)
+	f.Create(f.Parent("region", "shop"), f.Parent("fleet", "region"))
+	fleet := f.AwaitGroup("fleet", framework.IsReady)
+	history := f.Record("fleet")
+
+	release := f.Proxy.Hold("deployments")
+	f.SetImage(web, "web:broken")
+	reviseAndAwaitConfirmation(f, fleet)
+	release()
+
+	f.AwaitGroup("fleet", framework.IsNotReady(v1alpha1.InProgress))
+	history.Never("Ready at the new generation", framework.GenerationAtLeast(fleet.Generation), framework.IsObserved, framework.IsReady)
+}
+
 func readyWebShop(f *framework.Fixture) (*v1alpha1.ResourceGroup, *appsv1.Deployment) {
 	f.T.Helper()
 	f.Simulate()

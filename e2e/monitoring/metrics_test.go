@@ -35,6 +35,7 @@ func createCountedGroup(f *framework.Fixture) map[string]int64 {
 		"rollcall_group_members{" + label + ",status=Current}":  5,
 		"rollcall_group_members{" + label + ",status=NotFound}": 4,
 		"rollcall_group_ready{" + label + "}":                   0,
+		"rollcall_group_failed{" + label + "}":                  0,
 		"rollcall_group_stalled{" + label + "}":                 0,
 		pipelineSeries(f, "-counted-7"):                         1,
 	}
@@ -73,6 +74,7 @@ func TestRealAgentsGetEveryMetricUntilItsGroupIsDeleted(t *testing.T) {
 	want[pipelineSeries(f, "-broken-6")] = 1
 	want[groupSeries(f, "rollcall_group_ready", "repo-sync")] = 1
 	want[groupSeries(f, "rollcall_group_stalled", "broken")] = 1
+	want[groupSeries(f, "rollcall_group_failed", "broken")] = 1
 	want[groupSeries(f, "rollcall_group_stalled_transition_timestamp_seconds", "broken")] = stalledSince.Unix()
 	for _, agent := range agents {
 		awaitPush(f, agent, pushHasGauges(want))

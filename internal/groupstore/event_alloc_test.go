@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/scope"
@@ -14,10 +14,10 @@ import (
 
 func TestAGroupsUpdateAllocatesNoMoreAmongMoreGroups(t *testing.T) {
 	parent := func() *Group {
-		return trim(scope.Policy{}, &kpt.ResourceGroup{Spec: kpt.ResourceGroupSpec{Subgroups: []kpt.GroupRef{{Name: "child"}}}})
+		return new(Store).Prepare(&kpt.ResourceGroup{Spec: kpt.ResourceGroupSpec{Subgroups: []kpt.GroupRef{{Name: "child"}}}})
 	}
 	allocationsAmong := func(count int) float64 {
-		store, groups := New(nil, scope.Policy{}, logr.Discard()), map[types.NamespacedName]*Group{}
+		store, groups := New(scope.Policy{}, clock.RealClock{}), map[types.NamespacedName]*Group{}
 		var notified []types.NamespacedName
 		store.Subscribe(func(key types.NamespacedName) { notified = append(notified, key) })
 		for i := range count {

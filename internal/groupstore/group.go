@@ -7,7 +7,6 @@ import (
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/kube/reflector"
-	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -38,10 +37,11 @@ type Group struct {
 // Tracked reports whether the group's members are to be watched.
 func (g *Group) Tracked() bool { return g.Served && !groupstatus.StatusDisabled(g.Object) }
 
-func trim(policy scope.Policy, object *kpt.ResourceGroup) *Group {
+// Prepare makes a Group of an object, which it takes over and trims.
+func (s *Store) Prepare(object *kpt.ResourceGroup) *Group {
 	object.ManagedFields = nil
 	group := &Group{
-		Object: object, Served: policy.Serves(object), State: groupstatus.Read(object).State, actuation: actuationDigest(object),
+		Object: object, Served: s.policy.Serves(object), State: groupstatus.Read(object).State, actuation: actuationDigest(object),
 	}
 	if !group.Served {
 		object.Status = kpt.ResourceGroupStatus{}
@@ -116,8 +116,8 @@ func actuationDigest(object *kpt.ResourceGroup) uint64 {
 	return digest
 }
 
-// follow dates a new version from the one before, which may be nil.
-func (g *Group) follow(before *Group, now time.Time) {
+// setTimes dates a new version from the one before, which may be nil.
+func (g *Group) setTimes(before *Group, now time.Time) {
 	g.SpecSeenAt, g.AppliedAt = now, now
 	if before == nil || before.Object.UID != g.Object.UID || before.Object.Generation != g.Object.Generation {
 		return

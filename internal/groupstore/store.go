@@ -1,26 +1,24 @@
 // Package groupstore holds every ResourceGroup that the controller can see.
-// Those of other shards are kept too, in brief: they can be subgroups.
+// Those of other shards are kept too, without members: they can be subgroups.
 package groupstore
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
-	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// Store follows the groups. It is safe for concurrent use.
+// Store is the reflector.Store of the groups. It is safe for concurrent use.
 type Store struct {
-	reflector   *reflector.Reflector[*Group]
+	policy      scope.Policy
+	clock       clock.PassiveClock
 	subscribers []func(types.NamespacedName)
 
 	mu     sync.RWMutex
@@ -33,21 +31,13 @@ func Target(namespace string) reflector.Target {
 	return reflector.Target{Resource: kpt.GroupVersion.WithResource(kpt.Resource), Namespace: namespace}
 }
 
-// New returns a store that has not started.
-func New(client rest.Interface, policy scope.Policy, log logr.Logger) *Store {
-	store := &Store{}
-	feed := reflector.NewFeed(client, Target(policy.Namespace), func(object *kpt.ResourceGroup) *Group {
-		return trim(policy, object)
-	})
-	store.reflector = reflector.New(feed, store, reflector.Options{Log: log})
-	return store
+// New returns an empty store, for a source of groups to fill.
+func New(policy scope.Policy, clock clock.PassiveClock) *Store {
+	return &Store{policy: policy, clock: clock}
 }
 
-// Start follows the groups until the context ends.
-func (s *Store) Start(ctx context.Context) error { return s.reflector.Start(ctx) }
-
 // Subscribe registers a function to call for each group that changed, came or
-// went. Call it before Start. The function must not block.
+// went. Call it before the store is filled. The function must not block.
 func (s *Store) Subscribe(changed func(types.NamespacedName)) {
 	s.subscribers = append(s.subscribers, changed)
 }
@@ -75,7 +65,7 @@ func (s *Store) Health() reflector.Health {
 
 // Replace implements reflector.Store.
 func (s *Store) Replace(groups map[types.NamespacedName]*Group, _ reflector.Listing) {
-	now := time.Now()
+	now := s.clock.Now()
 	var changed []types.NamespacedName
 	s.mu.Lock()
 	first := s.groups == nil
@@ -85,8 +75,8 @@ func (s *Store) Replace(groups map[types.NamespacedName]*Group, _ reflector.List
 			groups[key] = before
 			continue
 		}
-		group.follow(before, now)
-		// A whole apply may have passed unseen.
+		group.setTimes(before, now)
+		// An apply may have begun and ended while there was no watch.
 		group.AppliedAt, group.Inherited = now, group.Inherited || first
 		changed = append(changed, key)
 	}
@@ -103,7 +93,7 @@ func (s *Store) Replace(groups map[types.NamespacedName]*Group, _ reflector.List
 // Put implements reflector.Store.
 func (s *Store) Put(key types.NamespacedName, group *Group, _ reflector.Version) {
 	s.mu.Lock()
-	group.follow(s.groups[key], time.Now())
+	group.setTimes(s.groups[key], s.clock.Now())
 	s.groups[key] = group
 	s.mu.Unlock()
 	s.notify(key)
@@ -118,7 +108,7 @@ func (s *Store) Delete(key types.NamespacedName, _ *Group, _ reflector.Version) 
 }
 
 // SetHealth implements reflector.Store. It counts as a change of every group
-// that may have subgroups, since their status rests on this watch.
+// that may have subgroups, since their status depends on this watch.
 func (s *Store) SetHealth(health reflector.Health) {
 	var parents []types.NamespacedName
 	s.mu.Lock()

@@ -5,10 +5,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/kube/reflector"
@@ -47,11 +47,11 @@ func TestWhatCountsAsAnApply(t *testing.T) {
 		"another shard":    {func(g *kpt.ResourceGroup) { g.Labels["shard"] = "b" }, false, true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			store := New(nil, shardA, logr.Discard())
-			store.Replace(map[types.NamespacedName]*Group{key: trim(shardA, readyGroup())}, reflector.Listing{})
+			store := New(shardA, clock.RealClock{})
+			store.Replace(map[types.NamespacedName]*Group{key: store.Prepare(readyGroup())}, reflector.Listing{})
 			now, next := <-time.After(time.Second), readyGroup()
 			c.edit(next)
-			store.Put(key, trim(shardA, next), 0)
+			store.Put(key, store.Prepare(next), 0)
 			if got := store.Get(key); got.SpecSeenAt.Equal(now) != c.newSpec || got.Inherited == c.newSpec || got.AppliedAt.Equal(now) != c.applied {
 				t.Errorf("%s at %s: %+v", name, now, got)
 			}
@@ -59,10 +59,10 @@ func TestWhatCountsAsAnApply(t *testing.T) {
 	}
 }
 
-func TestAGroupOfAnotherShardIsKeptInBrief(t *testing.T) {
+func TestAGroupOfAnotherShardIsKeptWithoutItsMembers(t *testing.T) {
 	object := readyGroup()
 	object.Labels["shard"] = "b"
-	group := trim(shardA, object)
+	group := New(shardA, clock.RealClock{}).Prepare(object)
 	if group.Served || object.Spec.Resources != nil || object.Status.ResourceStatuses != nil {
 		t.Errorf("kept %+v", object)
 	}
@@ -72,12 +72,12 @@ func TestAGroupOfAnotherShardIsKeptInBrief(t *testing.T) {
 }
 
 func TestAGroupFromAnotherShardIsTakenOverAsAfterARestart(t *testing.T) {
-	store := New(nil, shardA, logr.Discard())
+	store := New(shardA, clock.RealClock{})
 	store.Replace(map[types.NamespacedName]*Group{}, reflector.Listing{})
 	for _, shard := range []string{"b", "a"} {
 		object := readyGroup()
 		object.Labels["shard"] = shard
-		store.Put(key, trim(shardA, object), 0)
+		store.Put(key, store.Prepare(object), 0)
 	}
 	if got := store.Get(key); !got.Served || !got.Inherited {
 		t.Errorf("want it served and inherited, got %+v", got)

@@ -80,6 +80,13 @@ func rollcallMetrics() []Metric {
 			perGroup(func(g *groupRow) int { return oneIf(g.Stalled) })),
 		groupGauge("rollcall_group_stalled_transition_timestamp_seconds", "Unix time at which Stalled last changed.",
 			perGroupTime(func(g *groupRow) time.Time { return g.StalledSince })),
+		groupGauge("rollcall_group_failed", "1 if the group reads as Failed, as kubectl rollcall shows it, else 0.",
+			perGroup(func(g *groupRow) int { return oneIf(g.Failed) })),
+		{
+			Name: "rollcall_groups_held", Kind: Gauge, Labels: []string{"reason"},
+			Help: "Groups whose status is not being written, by the reason. A reason that holds no group is left out.",
+			read: countsBy(func(s *Snapshot) map[string]int64 { return s.heldByReason }),
+		},
 		{
 			Name: "rollcall_group_members", Kind: Gauge, Labels: []string{"resourcegroup", "status"},
 			Help: "Members by status. A status that no member has is left out.",
@@ -103,7 +110,7 @@ func rollcallMetrics() []Metric {
 		{
 			Name: "rollcall_panics_total", Kind: Counter, Labels: []string{"where"}, OnStandby: true,
 			Help: "Panics recovered while judging an object or reconciling a group.",
-			read: panics,
+			read: countsBy(func(s *Snapshot) map[string]int64 { return s.panics }),
 		},
 		{
 			Name: "rollcall_leader", Kind: Gauge, OnStandby: true,

@@ -71,10 +71,13 @@ func failingKinds(s *Snapshot, yield func(Series) bool) {
 	}
 }
 
-func panics(s *Snapshot, yield func(Series) bool) {
-	for where, count := range s.panics {
-		if !yield(Series{Labels: []string{labelValue(where)}, Value: count}) {
-			return
+// countsBy reads a metric with one label, whose values are the keys of a map.
+func countsBy(counts func(*Snapshot) map[string]int64) reader {
+	return func(s *Snapshot, yield func(Series) bool) {
+		for label, count := range counts(s) {
+			if !yield(Series{Labels: []string{labelValue(label)}, Value: count}) {
+				return
+			}
 		}
 	}
 }

@@ -16,6 +16,7 @@ type Snapshot struct {
 	leader       bool
 	tracked      int
 	groups       []*groupRow
+	heldByReason map[string]int64
 	failingKinds map[schema.GroupKind]string
 	panics       map[string]int64
 	reconciles   map[string]*Distribution
@@ -42,12 +43,16 @@ func (s *Store) Snapshot() *Snapshot {
 		Time:         time.Now(),
 		leader:       s.leader,
 		failingKinds: maps.Clone(s.failingKinds),
+		heldByReason: map[string]int64{},
 		panics:       maps.Clone(s.panics),
 		reconciles:   map[string]*Distribution{},
 		timeToReady:  s.timeToReady.clone(),
 		statusLag:    s.statusLag.clone(),
 		tracked:      len(s.groups),
 		groups:       make([]*groupRow, 0, len(s.groups)),
+	}
+	for _, reason := range s.holds {
+		snapshot.heldByReason[reason]++
 	}
 	for reason, durations := range s.reconciles {
 		snapshot.reconciles[reason] = durations.clone()

@@ -18,7 +18,8 @@ type Group struct {
 
 	ByStatus map[kptv1alpha1.Status]int
 
-	PipelineError, Ready, Stalled bool
+	// Ready and Stalled are the conditions. Failed is how the group reads.
+	PipelineError, Ready, Stalled, Failed bool
 
 	// ReadySince and StalledSince are each condition's lastTransitionTime.
 	ReadySince, StalledSince time.Time
@@ -33,6 +34,7 @@ type Store struct {
 	leader bool
 	// groups holds nil for a group that is tracked but not yet measured.
 	groups       map[types.NamespacedName]*groupRow
+	holds        map[types.NamespacedName]string
 	failingKinds map[schema.GroupKind]string
 	panics       map[string]int64
 	reconciles   map[string]Distribution
@@ -45,6 +47,7 @@ func NewStore() *Store {
 	return &Store{
 		start:        time.Now(),
 		groups:       map[types.NamespacedName]*groupRow{},
+		holds:        map[types.NamespacedName]string{},
 		failingKinds: map[schema.GroupKind]string{},
 		// A counter starts at zero, so that its first increase shows in a rate.
 		panics:      map[string]int64{"judge": 0, "reconcile": 0},
@@ -62,6 +65,7 @@ func (s *Store) SetLeader(leader bool) {
 	defer s.mu.Unlock()
 	if s.leader = leader; !leader {
 		clear(s.groups)
+		clear(s.holds)
 		clear(s.failingKinds)
 	}
 }
@@ -85,6 +89,30 @@ func (s *Store) SetGroup(key types.NamespacedName, g Group) {
 	if _, tracked := s.groups[key]; tracked {
 		s.groups[key] = row
 	}
+}
+
+// SetGroupFailed changes only whether a measured group reads as Failed. That
+// follows the stored group, also while its status is not being written.
+func (s *Store) SetGroupFailed(key types.NamespacedName, failed bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if row := s.groups[key]; row != nil && row.Failed != failed {
+		changed := *row
+		changed.Failed = failed
+		s.groups[key] = &changed
+	}
+}
+
+// SetHold records why the group's status is not being written. The reason
+// becomes a label, so it must be a word. "" ends the hold.
+func (s *Store) SetHold(key types.NamespacedName, reason string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if reason == "" {
+		delete(s.holds, key)
+		return
+	}
+	s.holds[key] = reason
 }
 
 // DeleteGroup stops tracking the group and ends its series.

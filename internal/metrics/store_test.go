@@ -66,11 +66,12 @@ func TestEachMeasurementHasItsMetric(t *testing.T) {
 	put(store, web, metrics.Group{
 		Members: 9, Current: 7, Namespaces: 5, ClusterScoped: 4, CRDs: 3, ConfigConnector: 2,
 		ByStatus:      map[kptv1alpha1.Status]int{kptv1alpha1.Current: 7, kptv1alpha1.Failed: 2, kptv1alpha1.Unknown: 0},
-		PipelineError: true, Stalled: true,
+		PipelineError: true, Stalled: true, Failed: true,
 		ReadySince: time.Unix(100, 0), StalledSince: time.Unix(200, 0),
 	})
 	store.SetKindFailing(schema.GroupKind{Group: "apps", Kind: "Deployment"}, "Forbidden")
 	store.CountPanic("judge")
+	store.SetHold(web, "RateLimited")
 
 	wantValues(t, store.Snapshot(), "", map[string]int64{
 		"resource_group_total{}":                  1,
@@ -85,6 +86,8 @@ func TestEachMeasurementHasItsMetric(t *testing.T) {
 
 		"rollcall_group_ready{shop/web}":                                0,
 		"rollcall_group_ready_transition_timestamp_seconds{shop/web}":   100,
+		"rollcall_group_failed{shop/web}":                               1,
+		"rollcall_groups_held{RateLimited}":                             1,
 		"rollcall_group_stalled{shop/web}":                              1,
 		"rollcall_group_stalled_transition_timestamp_seconds{shop/web}": 200,
 		"rollcall_group_members{shop/web,Current}":                      7,

@@ -9,15 +9,15 @@ import (
 	"rollcall.dev/rollcall/internal/typeresolver"
 )
 
-// Checkpoint is a group's members of one kind and namespace, and what a fresh
+// Checkpoint is some groups' members of one kind and namespace, and what a fresh
 // list said of them. Watches of different kinds are not ordered, so a group's
 // new revision can arrive before the members that it changed. A watch that has
 // reached the checkpoint has delivered those changes.
 type Checkpoint struct {
 	Type      typeresolver.Type
 	Namespace string
-	// Members holds the zero Stamp for a member that the list did not have.
-	Members map[string]Stamp
+	// Members holds the zero ObjectVersion for a member that the list did not have.
+	Members map[string]ObjectVersion
 	// ListVersion is the version of the list.
 	ListVersion reflector.Version
 
@@ -26,40 +26,41 @@ type Checkpoint struct {
 	after time.Time
 }
 
-// Stamp says how new an object is.
-type Stamp struct {
+// ObjectVersion says how new a listed object is.
+type ObjectVersion struct {
 	Exists     bool
 	Generation int64
 	Version    reflector.Version
 }
 
 // Checkpoints returns what must be listed to be sure of having seen the changes
-// made to a group's members before a moment. It skips kinds without a status,
+// made to some groups' members before a moment. It skips kinds without a status,
 // kinds listed since that moment, and kinds whose members are Unknown anyway.
-func (m *Map) Checkpoints(key types.NamespacedName, after time.Time) []*Checkpoint {
+func (m *Map) Checkpoints(groups []types.NamespacedName, after time.Time) []*Checkpoint {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	g := m.groups[key]
-	if g == nil {
-		return nil
-	}
 	type place struct {
 		kind      *Kind
 		namespace string
 	}
 	var checkpoints []*Checkpoint
 	byPlace := map[place]*Checkpoint{}
-	for _, member := range g.spec.Members {
-		kind := m.kinds[member.Kind.GroupKind]
-		if !member.IsWatched() || !kind.hasStatus || kind.needsNoCheck(after) {
+	for _, key := range groups {
+		if m.groups[key] == nil {
 			continue
 		}
-		at := place{kind, member.Key.Namespace}
-		if byPlace[at] == nil {
-			byPlace[at] = &Checkpoint{Type: kind.served, Namespace: at.namespace, Members: map[string]Stamp{}, kind: kind, after: after}
-			checkpoints = append(checkpoints, byPlace[at])
+		for _, member := range m.groups[key].spec.Members {
+			kind := m.kinds[member.Kind.GroupKind]
+			if !member.IsWatched() || !kind.hasStatus || kind.needsNoCheck(after) {
+				continue
+			}
+			at := place{kind, member.Key.Namespace}
+			if byPlace[at] == nil {
+				byPlace[at] = &Checkpoint{Type: kind.served, Namespace: at.namespace, Members: map[string]ObjectVersion{}, kind: kind, after: after}
+				checkpoints = append(checkpoints, byPlace[at])
+			}
+			byPlace[at].Members[member.Key.Name] = ObjectVersion{}
 		}
-		byPlace[at].Members[member.Key.Name] = Stamp{}
 	}
 	return checkpoints
 }
@@ -68,11 +69,11 @@ func (k *Kind) needsNoCheck(after time.Time) bool {
 	return k.listedAt.After(after) || k.health.Phase == reflector.Failing
 }
 
-// Moot reports whether the checkpoint no longer needs to be reached.
-func (c *Checkpoint) Moot() bool {
+// Needed reports whether the checkpoint must still be reached.
+func (c *Checkpoint) Needed() bool {
 	c.kind.m.mu.RLock()
 	defer c.kind.m.mu.RUnlock()
-	return c.kind.needsNoCheck(c.after) || len(c.kind.groups) == 0
+	return !c.kind.needsNoCheck(c.after) && len(c.kind.groups) > 0
 }
 
 // Live reports whether the kind's watch is live.

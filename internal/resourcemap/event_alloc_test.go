@@ -27,7 +27,7 @@ type crowd struct {
 
 func newCrowd(groups int) *crowd {
 	widget := &typeresolver.Resolution{Type: typeresolver.Type{GroupKind: schema.GroupKind{Kind: "Widget"}, Resource: "widgets"}}
-	c, objects := &crowd{Map: New()}, map[types.NamespacedName]Observation{}
+	c, objects := &crowd{Map: newMap()}, map[types.NamespacedName]Observation{}
 	for g := range groups {
 		spec := &Spec{}
 		for i := range 100 {
@@ -56,7 +56,8 @@ func (c *crowd) costOf(event func(*crowd)) (allocations float64, bytes uint64) {
 		c.touched = c.touched[:0]
 		event(c)
 		for _, key := range c.touched {
-			c.View(key, time.Time{})
+			view, _ := c.View(key, time.Time{})
+			c.Subscribe(key, view)
 		}
 	})
 	runtime.ReadMemStats(&after)

@@ -13,8 +13,8 @@ import (
 )
 
 // Kind holds the observations of one kind, as the store of its reflector. When
-// no group lists the kind, the map lets go of it; listing it again makes a new
-// one, so nothing that was seen before the gap is believed after it.
+// no group lists the kind, the map drops it. Listing the kind again makes a new
+// Kind, so that no observation outlives its watch.
 type Kind struct {
 	m *Map
 
@@ -88,7 +88,7 @@ func (k *Kind) Delete(key types.NamespacedName, last Observation, version reflec
 		k.version = version
 		delete(k.objects, key)
 		if last.finding().Completed && len(k.listeners[key]) > 0 {
-			last.detail = &detail{Finding: Finding{Completed: true}, removedAt: time.Now()}
+			last.detail = &detail{Finding: Finding{Completed: true}, removedAt: k.m.clock.Now()}
 			k.objects[key] = last
 		}
 		return k.listeners[key]

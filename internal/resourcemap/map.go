@@ -1,5 +1,5 @@
-// Package resourcemap holds what has been observed of members, how far each
-// watch can be believed, and which groups list what. It does no I/O.
+// Package resourcemap holds what has been observed of members and their related
+// objects, the health of each watch, and which groups need what. It does no I/O.
 package resourcemap
 
 import (
@@ -10,7 +10,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
 
+	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/scope"
 )
 
@@ -28,32 +30,31 @@ type Spec struct {
 type group struct {
 	key  types.NamespacedName
 	spec *Spec
-	// uses holds the pods and storage classes that its members' verdicts need.
-	uses []*sideWatch
-	// changedAt is when the oldest change that no View has taken was observed.
+	// queries are those of the view that it last subscribed to.
+	queries map[related.Query]relatedVersion
+	// changedAt is when the oldest change since that view was observed.
 	changedAt time.Time
 }
 
-type groupSet map[*group]struct{}
-
 // Map is safe for concurrent use.
 type Map struct {
+	policy        scope.Policy
+	clock         clock.PassiveClock
 	touched       func([]types.NamespacedName)
 	wantedChanged func()
 
-	mu     sync.RWMutex
-	groups map[types.NamespacedName]*group
-	kinds  map[schema.GroupKind]*Kind
-	pods   map[string]*Pods
-	// classes is nil while no claim needs it.
-	classes *StorageClasses
+	mu      sync.RWMutex
+	groups  map[types.NamespacedName]*group
+	kinds   map[schema.GroupKind]*Kind
+	related map[RelatedScope]*RelatedStore
 }
 
 // New returns an empty map.
-func New() *Map {
+func New(policy scope.Policy, clock clock.PassiveClock) *Map {
 	return &Map{
+		policy: policy, clock: clock,
 		touched: func([]types.NamespacedName) {}, wantedChanged: func() {},
-		groups: map[types.NamespacedName]*group{}, kinds: map[schema.GroupKind]*Kind{}, pods: map[string]*Pods{},
+		groups: map[types.NamespacedName]*group{}, kinds: map[schema.GroupKind]*Kind{}, related: map[RelatedScope]*RelatedStore{},
 	}
 }
 
@@ -83,7 +84,7 @@ func (m *Map) Untrack(key types.NamespacedName) {
 	defer m.mu.Unlock()
 	if g := m.groups[key]; g != nil {
 		m.reindex(g, &Spec{})
-		m.setUses(g, nil, time.Now())
+		m.setQueries(g, nil)
 		delete(m.groups, key)
 	}
 }
@@ -133,7 +134,7 @@ func (m *Map) change(update func() []*group) {
 	for i, g := range groups {
 		keys[i] = g.key
 		if g.changedAt.IsZero() {
-			g.changedAt = time.Now()
+			g.changedAt = m.clock.Now()
 		}
 	}
 	m.mu.Unlock()

@@ -1,12 +1,13 @@
 package resourcemap
 
 import (
+	"reflect"
 	"slices"
 	"time"
 	"unique"
 
 	"rollcall.dev/rollcall/internal/aggregate"
-	"rollcall.dev/rollcall/internal/cause"
+	"rollcall.dev/rollcall/internal/related"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
 )
@@ -23,8 +24,8 @@ type Observation struct {
 // Finding is what judging an object gave.
 type Finding struct {
 	Verdict health.Verdict
-	// Subject is set if pods or a storage class could refine the verdict.
-	Subject *cause.Subject
+	// Refinement is set if related objects could refine the verdict.
+	Refinement related.Refinement
 	// Conditions are the object's own, for the kinds whose entries carry them.
 	Conditions []kpt.Condition
 	// Completed marks a finished Job that its TTL will remove.
@@ -64,7 +65,7 @@ func (o Observation) sameStatus(other Observation) bool {
 }
 
 func (f Finding) equal(other Finding) bool {
-	return f.Completed == other.Completed && sameVerdict(f.Verdict, other.Verdict) && f.Subject.Equal(other.Subject) &&
+	return f.Completed == other.Completed && sameVerdict(f.Verdict, other.Verdict) && reflect.DeepEqual(f.Refinement, other.Refinement) &&
 		slices.EqualFunc(f.Conditions, other.Conditions, aggregate.EqualCondition)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
 	"pgregory.net/rapid"
 
 	"rollcall.dev/rollcall/internal/aggregate"
@@ -26,6 +27,8 @@ func TestMain(m *testing.M) {
 	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())
 }
+
+func newMap() *Map { return New(scope.Policy{}, clock.RealClock{}) }
 
 func keyOf(name string) types.NamespacedName {
 	return types.NamespacedName{Namespace: "shop", Name: name}
@@ -52,7 +55,7 @@ func (w world) list(kind *Kind) {
 }
 
 func (w world) startWatches(m *Map) {
-	for kind := range m.Wanted(time.Time{}).Kinds {
+	for kind := range m.Wanted().Kinds {
 		if kind.health.Phase == reflector.Syncing {
 			w.list(kind)
 		}
@@ -60,7 +63,7 @@ func (w world) startWatches(m *Map) {
 }
 
 func (w world) fromScratch() *Map {
-	m := New()
+	m := newMap()
 	for key, spec := range w.specs {
 		m.Track(key, spec)
 	}
@@ -109,7 +112,7 @@ func TestAnySequenceOfEventsEqualsAMapBuiltFromScratch(t *testing.T) {
 
 	rapid.Check(t, func(t *rapid.T) {
 		w := world{objects: map[string]map[types.NamespacedName]Observation{"A": {}, "B": {}, "C": {}}, specs: map[types.NamespacedName]*Spec{}}
-		m := New()
+		m := newMap()
 		// shown is what each group's status would say, had it been written on each touch.
 		shown, touched := map[types.NamespacedName]string{}, map[types.NamespacedName]bool{}
 		m.OnTouched(func(keys []types.NamespacedName) {

@@ -20,7 +20,7 @@ var (
 
 // tracking returns a map with one group of one member, whose kind was listed at noon.
 func tracking(member scope.Member, objects map[types.NamespacedName]Observation) (*Map, *Kind) {
-	m := New()
+	m := newMap()
 	m.Track(shop, &Spec{Members: []scope.Member{member}, SeenAt: time.Now().Add(-time.Hour)})
 	kind := m.kinds[member.Kind.GroupKind]
 	kind.Replace(objects, reflector.Listing{StartedAt: noon, Version: 10})
@@ -80,30 +80,30 @@ func TestAJobThatCompletesAndGoesBetweenTwoViewsIsRemembered(t *testing.T) {
 func TestCheckpoints(t *testing.T) {
 	web := memberOf("a.io", "A", "web")
 	m, kind := tracking(web, map[types.NamespacedName]Observation{web.Key: observationOf(kpt.Current)})
-	if got := m.Checkpoints(shop, noon.Add(-time.Second)); len(got) > 0 {
+	if got := m.Checkpoints([]types.NamespacedName{shop}, noon.Add(-time.Second)); len(got) > 0 {
 		t.Error("a kind listed after the change needs no check")
 	}
 	settings, _ := tracking(memberOf("", "ConfigMap", "settings"), nil)
-	if got := settings.Checkpoints(shop, noon.Add(time.Second)); len(got) > 0 {
+	if got := settings.Checkpoints([]types.NamespacedName{shop}, noon.Add(time.Second)); len(got) > 0 {
 		t.Error("a kind without a status needs no check")
 	}
 
-	checkpoint := m.Checkpoints(shop, noon.Add(time.Second))[0]
+	checkpoint := m.Checkpoints([]types.NamespacedName{shop}, noon.Add(time.Second))[0]
 	checkpoint.ListVersion = 30
 	for name, c := range map[string]struct {
-		listed  Stamp
+		listed  ObjectVersion
 		reached bool
 	}{
-		"as we saw it":      {Stamp{Exists: true, Generation: 1, Version: 9}, true},
-		"a newer spec":      {Stamp{Exists: true, Generation: 2}, false},
-		"a newer status":    {Stamp{Exists: true, Generation: 1, Version: 20}, false},
-		"deleted meanwhile": {Stamp{}, false},
+		"as we saw it":      {ObjectVersion{Exists: true, Generation: 1, Version: 9}, true},
+		"a newer spec":      {ObjectVersion{Exists: true, Generation: 2}, false},
+		"a newer status":    {ObjectVersion{Exists: true, Generation: 1, Version: 20}, false},
+		"deleted meanwhile": {ObjectVersion{}, false},
 	} {
 		if checkpoint.Members["web"] = c.listed; checkpoint.Reached() != c.reached {
 			t.Errorf("%s: reached = %t", name, !c.reached)
 		}
 	}
-	checkpoint.Members["web"] = Stamp{}
+	checkpoint.Members["web"] = ObjectVersion{}
 	if kind.Put(web.Key, observationOf(kpt.Current), 31); !checkpoint.Reached() {
 		t.Error("not reached, though the watch is past the list")
 	}

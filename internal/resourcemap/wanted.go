@@ -7,51 +7,35 @@ import (
 	"rollcall.dev/rollcall/internal/typeresolver"
 )
 
-// SideWatchLinger is how long pods and storage classes stay watched after
-// their last use, so that a flapping workload does not list them each time.
-const SideWatchLinger = 10 * time.Second
+// RelatedLinger is how long related objects stay watched after their last use,
+// so that a flapping workload does not list its pods each time.
+const RelatedLinger = 10 * time.Second
 
 // Wanted is the set of stores that need a reflector.
 type Wanted struct {
-	Kinds map[*Kind]typeresolver.Type
-	// Pods maps each store to its namespace.
-	Pods map[*Pods]string
-	// StorageClasses is nil if none is needed.
-	StorageClasses *StorageClasses
+	Kinds   map[*Kind]typeresolver.Type
+	Related map[*RelatedStore]RelatedScope
 }
 
-// Wanted first lets go of what has been idle for SideWatchLinger.
-func (m *Map) Wanted(now time.Time) Wanted {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	expired := func(w *sideWatch) bool { return len(w.users) == 0 && now.Sub(w.idleSince) >= SideWatchLinger }
-	maps.DeleteFunc(m.pods, func(_ string, pods *Pods) bool { return expired(&pods.sideWatch) })
-	if m.classes != nil && expired(&m.classes.sideWatch) {
-		m.classes = nil
-	}
-
-	wanted := Wanted{Kinds: make(map[*Kind]typeresolver.Type, len(m.kinds)), Pods: map[*Pods]string{}, StorageClasses: m.classes}
+// Wanted returns the stores that the map holds now.
+func (m *Map) Wanted() Wanted {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	wanted := Wanted{Kinds: make(map[*Kind]typeresolver.Type, len(m.kinds)), Related: make(map[*RelatedStore]RelatedScope, len(m.related))}
 	for _, kind := range m.kinds {
 		wanted.Kinds[kind] = kind.served
 	}
-	for namespace, pods := range m.pods {
-		wanted.Pods[pods] = namespace
+	for scope, store := range m.related {
+		wanted.Related[store] = scope
 	}
 	return wanted
 }
 
-func (m *Map) podsIn(namespace string) *Pods {
-	if m.pods[namespace] == nil {
-		m.pods[namespace] = &Pods{sideWatch: sideWatch{m: m, users: groupSet{}}, namespace: namespace}
-		m.wantedChanged()
-	}
-	return m.pods[namespace]
-}
-
-func (m *Map) storageClasses() *StorageClasses {
-	if m.classes == nil {
-		m.classes = &StorageClasses{sideWatch: sideWatch{m: m, users: groupSet{}}}
-		m.wantedChanged()
-	}
-	return m.classes
+// DropIdle drops the related stores that have had no subscriber for RelatedLinger.
+func (m *Map) DropIdle() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	maps.DeleteFunc(m.related, func(_ RelatedScope, store *RelatedStore) bool {
+		return len(store.subscribers) == 0 && m.clock.Since(store.idleSince) >= RelatedLinger
+	})
 }

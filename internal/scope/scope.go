@@ -41,6 +41,12 @@ func (p Policy) Serves(group *kpt.ResourceGroup) bool {
 	return group.DeletionTimestamp == nil && (p.Filter == nil || p.Filter.Matches(labels.Set(group.Labels)))
 }
 
+// MaySee reports whether a group may see the objects of a namespace, or with ""
+// the cluster-scoped ones.
+func (p Policy) MaySee(groupNamespace, namespace string) bool {
+	return namespace == groupNamespace || p.trusts(groupNamespace) && p.Namespace == ""
+}
+
 func (p Policy) trusts(namespace string) bool {
 	return p.Trusted == nil || slices.Contains(p.Trusted, AllNamespaces) || slices.Contains(p.Trusted, namespace)
 }
@@ -98,13 +104,13 @@ func (l *Locator) Locate(groupNamespace string, ref kpt.ObjectRef) Member {
 		key.Namespace = groupNamespace
 	}
 
-	switch elsewhere := key.Namespace != groupNamespace && (found || key.Namespace != ""); {
-	case elsewhere && !l.policy.trusts(groupNamespace):
-		return Member{Kind: &kind.forbidden, Key: key}
-	case elsewhere && l.policy.Namespace != "":
+	switch {
+	case l.policy.MaySee(groupNamespace, key.Namespace), !found && key.Namespace == "":
+		return Member{Kind: &kind.visible, Key: key}
+	case l.policy.trusts(groupNamespace):
 		return Member{Kind: &kind.outside, Key: key}
 	default:
-		return Member{Kind: &kind.visible, Key: key}
+		return Member{Kind: &kind.forbidden, Key: key}
 	}
 }
 

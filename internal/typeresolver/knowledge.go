@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// removalMemory is how long after a CRD's removal a discovery must begin to be believed about it.
+// removalMemory is how long discovery may still list a kind after its CRD was removed.
 const removalMemory = time.Minute
 
 // knowledge merges discovery with the watched CRDs and APIServices. Discovery

@@ -124,7 +124,7 @@ func TestAWatchedCRDOutranksDiscovery(t *testing.T) {
 
 func TestFailingDiscoveryCannotSayNotFound(t *testing.T) {
 	snapshot := newSnapshot(serving("apps/v1 Deployment deployments").types, nil)
-	snapshot.blind = true
+	snapshot.discoveryDown = true
 	if got := snapshot.Resolve("a.io", "Widget"); got.Reason != ReasonDiscoveryFailed || !snapshot.AnswersFor(time.Now()) {
 		t.Errorf("got %+v", got)
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
 
 	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/kube/reflector"
@@ -21,8 +22,8 @@ const (
 	minInterval = 250 * time.Millisecond
 	// pollInterval applies where CRDs cannot be watched.
 	pollInterval = 5 * time.Second
-	// After an APIService changes, discovery catches up at a time of its own, so
-	// the interval starts at minInterval and doubles up to one of these.
+	// Discovery follows a change of an APIService after an unknown delay, so the
+	// interval starts at minInterval and doubles up to one of these.
 	failedGroupInterval = 30 * time.Second
 	safetyNetInterval   = 10 * time.Minute
 	discoveryTimeout    = 20 * time.Second
@@ -32,33 +33,34 @@ const (
 type Resolver struct {
 	client    rest.Interface
 	discovery discovery.DiscoveryInterfaceWithContext
+	clock     clock.Clock
 	log       logr.Logger
 
 	current     atomic.Pointer[Snapshot]
 	subscribers []func()
-	// wake makes Start look at the clock, and watched at the two caches.
+	// wake tells Start that a discovery was asked for, and watched that a cache changed.
 	wake, watched reflector.Signal
 	requested     atomic.Bool
 	crds          *reflector.Cache[*servedType]
 	apiServices   *reflector.Cache[aggregatedAPI]
 
 	// The rest belongs to the goroutine of Start.
-	known        knowledge
-	aggregated   map[aggregatedAPI]bool
-	discoveredAt time.Time
-	attemptedAt  time.Time
-	interval     time.Duration
-	failingSince time.Time
-	retryAt      time.Time
-	backoff      kube.Backoff
-	blind        bool
+	known         knowledge
+	aggregated    map[aggregatedAPI]bool
+	discoveredAt  time.Time
+	attemptedAt   time.Time
+	interval      time.Duration
+	failingSince  time.Time
+	retryAt       time.Time
+	backoff       kube.Backoff
+	discoveryDown bool
 }
 
 // New returns a resolver that has not started.
-func New(client rest.Interface, discoveryClient discovery.DiscoveryInterfaceWithContext, log logr.Logger) *Resolver {
+func New(client rest.Interface, discoveryClient discovery.DiscoveryInterfaceWithContext, clock clock.Clock, log logr.Logger) *Resolver {
 	watched := reflector.NewSignal()
 	return &Resolver{
-		client: client, discovery: discoveryClient, log: log, wake: reflector.NewSignal(), watched: watched, interval: safetyNetInterval,
+		client: client, discovery: discoveryClient, clock: clock, log: log, wake: reflector.NewSignal(), watched: watched, interval: safetyNetInterval,
 		crds:        reflector.NewCache[*servedType](watched.Raise),
 		apiServices: reflector.NewCache[aggregatedAPI](watched.Raise),
 	}
@@ -92,12 +94,12 @@ func (r *Resolver) Start(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-r.wake:
-			continue // Publishing now would set off whoever asked, who would ask again.
+			continue // Publish nothing: the caller of Refresh would see an old answer and ask again.
 		case <-r.watched:
-		case <-time.After(time.Until(r.nextDiscovery())):
+		case <-r.clock.After(r.nextDiscovery().Sub(r.clock.Now())):
 			r.discover(ctx)
 		}
-		if synced := r.readWatches(); synced && (r.blind || !r.discoveredAt.IsZero()) {
+		if synced := r.readWatches(); synced && (r.discoveryDown || !r.discoveredAt.IsZero()) {
 			r.publish()
 		}
 	}
@@ -120,18 +122,18 @@ func (r *Resolver) nextDiscovery() time.Time {
 
 func (r *Resolver) discover(ctx context.Context) {
 	r.requested.Store(false)
-	r.attemptedAt = time.Now()
+	r.attemptedAt = r.clock.Now()
 	attemptCtx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
 	found, err := discover(attemptCtx, r.discovery)
 	switch {
 	case err == nil:
-		if r.blind {
+		if r.discoveryDown {
 			r.log.Info("API discovery works again")
 		}
 		r.known.setDiscovered(found, r.attemptedAt)
 		r.discoveredAt, r.interval = r.attemptedAt, min(2*r.interval, safetyNetInterval)
-		r.failingSince, r.backoff, r.blind = time.Time{}, kube.Backoff{}, false
+		r.failingSince, r.backoff, r.discoveryDown = time.Time{}, kube.Backoff{}, false
 	case ctx.Err() == nil:
 		r.discoveryFailed(err)
 	}
@@ -140,17 +142,17 @@ func (r *Resolver) discover(ctx context.Context) {
 // discoveryFailed keeps the last answer. After the grace, that answer no
 // longer shows that a kind is absent.
 func (r *Resolver) discoveryFailed(err error) {
-	r.retryAt = time.Now().Add(r.backoff.Next(err))
+	r.retryAt = r.clock.Now().Add(r.backoff.Next(err))
 	if r.failingSince.IsZero() {
 		r.failingSince = r.attemptedAt
 	}
-	if !r.blind && time.Since(r.failingSince) >= reflector.DefaultGrace {
-		r.blind = true
+	if !r.discoveryDown && r.clock.Since(r.failingSince) >= reflector.DefaultGrace {
+		r.discoveryDown = true
 		r.log.Info("API discovery is failing; retrying", "cause", err.Error())
 	}
 }
 
-// readWatches reports whether both first lists have ended, well or badly.
+// readWatches reports whether both first lists have ended or failed.
 func (r *Resolver) readWatches() (synced bool) {
 	crds, crdHealth := r.crds.Items()
 	services, serviceHealth := r.apiServices.Items()
@@ -170,7 +172,7 @@ func (r *Resolver) readWatches() (synced bool) {
 				types[served.GroupKind] = *served
 			}
 		}
-		r.known.setCRDs(types, time.Now())
+		r.known.setCRDs(types, r.clock.Now())
 	}
 
 	aggregated := map[aggregatedAPI]bool{}
@@ -190,7 +192,7 @@ func (r *Resolver) readWatches() (synced bool) {
 
 func (r *Resolver) publish() {
 	snapshot := r.known.snapshot()
-	snapshot.discoveredAt, snapshot.blind = r.discoveredAt, r.blind
+	snapshot.discoveredAt, snapshot.discoveryDown = r.discoveredAt, r.discoveryDown
 	r.current.Store(snapshot)
 	for _, changed := range r.subscribers {
 		changed()

@@ -72,8 +72,8 @@ type Snapshot struct {
 	spellings []spelling
 	// failed holds the API groups whose kinds are not all known, and why.
 	failed map[string]string
-	// blind is true if discovery as a whole has been failing.
-	blind bool
+	// discoveryDown is true if discovery as a whole has been failing.
+	discoveryDown bool
 }
 
 func newSnapshot(types map[schema.GroupKind]servedType, failed map[string]string) *Snapshot {
@@ -98,10 +98,10 @@ func sortedKinds(types map[schema.GroupKind]servedType) []schema.GroupKind {
 	})
 }
 
-// AnswersFor reports whether the snapshot can speak of a kind that was created
-// before a moment: it is newer than that, or it answers Unknown anyway.
+// AnswersFor reports whether the snapshot would have any kind that was created
+// before a moment, or else answers Unknown for a kind that it lacks.
 func (s *Snapshot) AnswersFor(moment time.Time) bool {
-	return s.blind || s.discoveredAt.After(moment)
+	return s.discoveryDown || s.discoveredAt.After(moment)
 }
 
 // Resolve finds a kind by any of its names, in any case. The group may carry a

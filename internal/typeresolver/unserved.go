@@ -24,7 +24,7 @@ const (
 func (s *Snapshot) unserved(typed schema.GroupKind, anyGroup bool) Resolution {
 	answer := Resolution{Type: Type{GroupKind: typed}, Status: kpt.Unknown, Reason: ReasonDiscoveryFailed}
 	switch cause, failed := s.failed[typed.Group]; {
-	case s.blind:
+	case s.discoveryDown:
 		answer.Message = fmt.Sprintf("cannot tell whether %s is served: API discovery is failing", typed)
 	case failed:
 		answer.Message = fmt.Sprintf("cannot tell whether %s is served: %s", typed, cause)

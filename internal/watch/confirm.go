@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/kube/reflector"
@@ -21,19 +22,20 @@ const (
 )
 
 // Confirmation finds out whether the watches have delivered every change that
-// was made to a group's members before some moment. It works in the
+// was made to some groups' members before some moment. It works in the
 // background, so that a slow API holds up no other group.
 type Confirmation struct {
+	groups sets.Set[types.NamespacedName]
 	cancel context.CancelFunc
 	done   chan struct{}
 }
 
-// Confirm starts a confirmation, which touches the group when it is Done. It
-// goes on until then, or until it is cancelled.
-func (m *Manager) Confirm(ctx context.Context, group types.NamespacedName, after time.Time) *Confirmation {
+// Confirm starts a confirmation of some groups, and touches the group that asks
+// when it is Done. It goes on until then, or until it is cancelled.
+func (m *Manager) Confirm(ctx context.Context, asker types.NamespacedName, groups []types.NamespacedName, after time.Time) *Confirmation {
 	ctx, cancel := context.WithCancel(ctx)
-	confirmation := &Confirmation{cancel: cancel, done: make(chan struct{})}
-	checkpoints := m.Map.Checkpoints(group, after)
+	confirmation := &Confirmation{groups: sets.New(groups...), cancel: cancel, done: make(chan struct{})}
+	checkpoints := m.Map.Checkpoints(groups, after)
 	go func() {
 		defer cancel()
 		var lists errgroup.Group
@@ -43,11 +45,14 @@ func (m *Manager) Confirm(ctx context.Context, group types.NamespacedName, after
 		}
 		if lists.Wait() == nil {
 			close(confirmation.done)
-			m.Map.Touch(group)
+			m.Map.Touch(asker)
 		}
 	}()
 	return confirmation
 }
+
+// Covers reports whether the confirmation is about all of these groups.
+func (c *Confirmation) Covers(groups []types.NamespacedName) bool { return c.groups.HasAll(groups...) }
 
 // Done reports whether the changes have been delivered.
 func (c *Confirmation) Done() bool {
@@ -65,13 +70,13 @@ func (c *Confirmation) Cancel() { c.cancel() }
 // reach fails only when the context ends. A watch that does not catch up is
 // replaced by a new list, which either has the changes or makes the kind Failing.
 func (m *Manager) reach(ctx context.Context, checkpoint *resourcemap.Checkpoint) error {
-	for !checkpoint.Moot() {
+	for checkpoint.Needed() {
 		if checkpoint.Live() {
 			if m.catchUp(ctx, checkpoint) {
 				return nil
 			}
 			if ctx.Err() == nil {
-				m.distrust(checkpoint)
+				m.relistLagging(checkpoint)
 			}
 		}
 		if !kube.Sleep(ctx, 100*time.Millisecond) {
@@ -85,13 +90,13 @@ func (m *Manager) catchUp(ctx context.Context, checkpoint *resourcemap.Checkpoin
 	ctx, cancel := context.WithTimeout(ctx, lagLimit)
 	defer cancel()
 	var backoff kube.Backoff
-	for err := m.stamp(ctx, checkpoint); err != nil; err = m.stamp(ctx, checkpoint) {
+	for err := m.listVersions(ctx, checkpoint); err != nil; err = m.listVersions(ctx, checkpoint) {
 		if !kube.Sleep(ctx, backoff.Next(err)) {
 			return false
 		}
 	}
-	// An event that changes no verdict wakes nobody, so this has to look.
-	for delay := time.Millisecond; !checkpoint.Reached() && !checkpoint.Moot(); delay = min(2*delay, 50*time.Millisecond) {
+	// An event that changes no verdict touches no group, so this polls.
+	for delay := time.Millisecond; !checkpoint.Reached() && checkpoint.Needed(); delay = min(2*delay, 50*time.Millisecond) {
 		if !kube.Sleep(ctx, delay) {
 			return false
 		}
@@ -99,30 +104,30 @@ func (m *Manager) catchUp(ctx context.Context, checkpoint *resourcemap.Checkpoin
 	return true
 }
 
-// stamp fills in the checkpoint from one metadata list.
-func (m *Manager) stamp(ctx context.Context, checkpoint *resourcemap.Checkpoint) (err error) {
+// listVersions fills in the checkpoint from one metadata list.
+func (m *Manager) listVersions(ctx context.Context, checkpoint *resourcemap.Checkpoint) (err error) {
 	target := reflector.Target{Resource: checkpoint.Type.GVR(), Namespace: checkpoint.Namespace, MetadataOnly: true}
 	for name := range checkpoint.Members {
-		checkpoint.Members[name] = resourcemap.Stamp{}
+		checkpoint.Members[name] = resourcemap.ObjectVersion{}
 		if len(checkpoint.Members) == 1 {
 			target.FieldSelector = fields.OneTermEqualSelector("metadata.name", name).String()
 		}
 	}
-	feed := reflector.NewFeed(m.Client, target, func(object *reflector.Header) resourcemap.Stamp {
-		return resourcemap.Stamp{Exists: true, Generation: object.Metadata.Generation, Version: reflector.ParseVersion(object.GetResourceVersion())}
+	feed := reflector.NewFeed(m.Client, target, func(object *reflector.Header) resourcemap.ObjectVersion {
+		return resourcemap.ObjectVersion{Exists: true, Generation: object.Metadata.Generation, Version: reflector.ParseVersion(object.GetResourceVersion())}
 	})
-	checkpoint.ListVersion, err = feed.List(ctx, func(key types.NamespacedName, stamp resourcemap.Stamp) {
+	checkpoint.ListVersion, err = feed.List(ctx, func(key types.NamespacedName, version resourcemap.ObjectVersion) {
 		if _, listed := checkpoint.Members[key.Name]; listed {
-			checkpoint.Members[key.Name] = stamp
+			checkpoint.Members[key.Name] = version
 		}
 	})
 	return err
 }
 
-func (m *Manager) distrust(checkpoint *resourcemap.Checkpoint) {
+func (m *Manager) relistLagging(checkpoint *resourcemap.Checkpoint) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !checkpoint.Live() || checkpoint.Moot() {
+	if !checkpoint.Live() || !checkpoint.Needed() {
 		return
 	}
 	for _, watch := range m.kinds {

@@ -11,7 +11,7 @@ import (
 	"rollcall.dev/rollcall/pkg/health"
 )
 
-// kindWatch is the reflector of one kind, and what its verdicts rest on.
+// kindWatch is the reflector of one kind, and the type and rule that it judges by.
 type kindWatch struct {
 	served    typeresolver.Type
 	rule      *health.Rule
@@ -37,7 +37,7 @@ func (k reportingKind) SetHealth(state reflector.Health) {
 func (m *Manager) startKind(ctx context.Context, kind *resourcemap.Kind, served typeresolver.Type) *kindWatch {
 	m.Log.V(1).Info("Watching", "kind", served.GroupKind.String(), "version", served.Version)
 	store := reportingKind{Kind: kind, name: served.GroupKind, manager: m}
-	follower := reflector.New(m.feedFor(served), store, reflector.Options{Log: m.Log})
+	follower := reflector.New(m.feedFor(served), store, m.reflectorOptions())
 	return &kindWatch{served: served, rule: m.ruleFor(served), reflector: follower, stop: m.run(ctx, follower.Start)}
 }
 
@@ -59,6 +59,6 @@ func (m *Manager) feedFor(served typeresolver.Type) reflector.Feed[resourcemap.O
 	if target.MetadataOnly {
 		return reflector.NewFeed(m.Client, target, observeMetadata)
 	}
-	o := observer{served: served, judge: m.judge.Judge, metrics: m.Metrics, log: m.Log}
+	o := observer{served: served, judge: m.judge.Judge, metrics: m.Metrics, clock: m.Clock, log: m.Log}
 	return reflector.NewFeed(m.Client, target, o.observe)
 }

@@ -1,5 +1,5 @@
-// Package watch runs one reflector for each kind that a group lists, judges
-// every object as it arrives, and is the only writer of observations.
+// Package watch runs the reflectors of members and related objects. It judges
+// every member as it arrives, and is the only writer of observations.
 package watch
 
 import (
@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/metrics"
@@ -37,6 +37,7 @@ type Config struct {
 	Metrics   *metrics.Store
 	// RefreshTypes is called when a resource turns out not to be served.
 	RefreshTypes func()
+	Clock        clock.WithTicker
 	Log          logr.Logger
 }
 
@@ -47,14 +48,13 @@ type Manager struct {
 	running sync.WaitGroup
 
 	mu sync.Mutex
-	// judge is nil until the rules are known. rules says why, once they are Failing.
+	// judge is nil until the rules are known. Until then, rules is the health of their watch.
 	judge *health.Judge
 	rules reflector.Health
 	kinds map[*resourcemap.Kind]*kindWatch
-	// refused holds the kinds that have been told why they are not watched.
+	// refused holds the wanted kinds that are not watched, and are Failing for that.
 	refused map[*resourcemap.Kind]schema.GroupKind
-	pods    map[*resourcemap.Pods]context.CancelFunc
-	classes map[*resourcemap.StorageClasses]context.CancelFunc
+	related map[*resourcemap.RelatedStore]context.CancelFunc
 }
 
 // NewManager returns a manager that watches no kind with a status until SetJudge is called.
@@ -62,7 +62,7 @@ func NewManager(config Config) *Manager {
 	m := &Manager{
 		Config: config, wake: reflector.NewSignal(),
 		kinds: map[*resourcemap.Kind]*kindWatch{}, refused: map[*resourcemap.Kind]schema.GroupKind{},
-		pods: map[*resourcemap.Pods]context.CancelFunc{}, classes: map[*resourcemap.StorageClasses]context.CancelFunc{},
+		related: map[*resourcemap.RelatedStore]context.CancelFunc{},
 	}
 	config.Map.OnWantedChanged(m.wake.Raise)
 	return m
@@ -88,14 +88,15 @@ func (m *Manager) RulesFailing(state reflector.Health) {
 // Start blocks until the context ends and every reflector has stopped.
 func (m *Manager) Start(ctx context.Context) error {
 	defer m.running.Wait()
-	idleCheck := time.NewTicker(resourcemap.SideWatchLinger / 2)
+	idleCheck := m.Clock.NewTicker(resourcemap.RelatedLinger / 2)
 	defer idleCheck.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-m.wake:
-		case <-idleCheck.C:
+		case <-idleCheck.C():
+			m.Map.DropIdle()
 		}
 		m.sync(ctx)
 	}
@@ -104,10 +105,10 @@ func (m *Manager) Start(ctx context.Context) error {
 func (m *Manager) sync(ctx context.Context) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	wanted := m.Map.Wanted(time.Now())
+	wanted := m.Map.Wanted()
 	m.stopUnwantedKinds(wanted.Kinds)
 	m.startWantedKinds(ctx, wanted.Kinds)
-	m.syncSideWatches(ctx, wanted)
+	m.syncRelated(ctx, wanted.Related)
 }
 
 func (m *Manager) stopUnwantedKinds(wanted map[*resourcemap.Kind]typeresolver.Type) {
@@ -164,6 +165,10 @@ func (m *Manager) refuse(kind *resourcemap.Kind, name schema.GroupKind, reason, 
 	m.Log.Info("Not watching a kind", "kind", name.String(), "cause", cause)
 	m.Metrics.SetKindFailing(name, reason)
 	kind.SetHealth(reflector.Health{Phase: reflector.Failing, Reason: reason, Message: fmt.Sprintf("%s is not watched: %s", name, cause)})
+}
+
+func (m *Manager) reflectorOptions() reflector.Options {
+	return reflector.Options{Log: m.Log, Clock: m.Clock}
 }
 
 // run starts a reflector. The function that it returns stops it, and waits.

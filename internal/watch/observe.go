@@ -8,11 +8,12 @@ import (
 	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/clock"
 
 	"rollcall.dev/rollcall/internal/aggregate"
-	"rollcall.dev/rollcall/internal/cause"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/metrics"
+	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -32,6 +33,7 @@ type observer struct {
 	served  typeresolver.Type
 	judge   func(*unstructured.Unstructured, health.Facts) health.Verdict
 	metrics *metrics.Store
+	clock   clock.PassiveClock
 	log     logr.Logger
 }
 
@@ -53,9 +55,9 @@ func (o observer) examine(object *unstructured.Unstructured) (finding resourcema
 				"kind", o.served.GroupKind.String(), "namespace", object.GetNamespace(), "name", object.GetName())
 		}
 	}()
-	finding.Verdict = o.judge(object, health.Facts{Now: time.Now(), SchemaPromisesConditions: o.served.PromisesConditions})
-	finding.Subject = cause.SubjectOf(object, finding.Verdict)
-	finding.Completed = cause.RemovedWhenDone(object)
+	finding.Verdict = o.judge(object, health.Facts{Now: o.clock.Now(), SchemaPromisesConditions: o.served.PromisesConditions})
+	finding.Refinement = related.For(object, finding.Verdict)
+	finding.Completed = related.RemovedWhenDone(object)
 	if aggregate.IsConfigConnector(o.served.Group) {
 		finding.Conditions = ownConditions(object)
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
 
 	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/metrics"
@@ -73,9 +74,9 @@ func TestAKindPastTheLimitIsUnknownUntilThereIsRoom(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		resources, store := resourcemap.New(), metrics.NewStore()
+		resources, store := resourcemap.New(scope.Policy{}, clock.RealClock{}), metrics.NewStore()
 		store.SetLeader(true)
-		manager := NewManager(Config{Client: client, Map: resources, Metrics: store})
+		manager := NewManager(Config{Client: client, Map: resources, Metrics: store, Clock: clock.RealClock{}})
 		go func() { _ = manager.Start(t.Context()) }()
 
 		greedy, late := types.NamespacedName{Name: "greedy"}, types.NamespacedName{Name: "late"}
@@ -99,7 +100,7 @@ func TestAKindPastTheLimitIsUnknownUntilThereIsRoom(t *testing.T) {
 
 func TestAPanicWhileJudgingIsShownOnThatMemberAndCounted(t *testing.T) {
 	store := metrics.NewStore()
-	o := observer{metrics: store, judge: func(object *unstructured.Unstructured, _ health.Facts) health.Verdict {
+	o := observer{metrics: store, clock: clock.RealClock{}, judge: func(object *unstructured.Unstructured, _ health.Facts) health.Verdict {
 		if object.GetName() == "odd" {
 			panic("index out of range")
 		}

@@ -13,6 +13,10 @@ tests:
         values: _x10 1x19 0x10
       - series: rollcall_group_stalled_transition_timestamp_seconds{resourcegroup="shop/web", pod="b"}
         values: _x10 60x19 1800x10
+      - series: rollcall_group_failed{resourcegroup="shop/web", pod="a"}
+        values: 0 1x8 stale
+      - series: rollcall_group_failed{resourcegroup="shop/web", pod="b"}
+        values: _x10 1x19 0x10
       - series: rollcall_group_ready{resourcegroup="shop/web", pod="b"}
         values: _x10 0x19 1x10
       - series: rollcall_group_ready_transition_timestamp_seconds{resourcegroup="shop/web", pod="b"}
@@ -34,6 +38,7 @@ tests:
               summary: A ResourceGroup has a failed member or a cycle.
               description: ResourceGroup shop/web has been stalled for 9m 0s. Its Stalled condition names the cause.
       - {eval_time: 25m, alertname: RollcallGroupNotReady, exp_alerts: []}
+      - {eval_time: 25m, alertname: RollcallApplyFailed, exp_alerts: []}
       - {eval_time: 40m, alertname: RollcallGroupStalled, exp_alerts: []}
 
   - name: a group that stays unready fires, even if it is stalled now and then; a Ready one never does
@@ -47,6 +52,8 @@ tests:
         values: 0x13 1 1 0x24
       - series: rollcall_group_stalled_transition_timestamp_seconds{resourcegroup="shop/slow"}
         values: 0x13 840 840 960x24
+      - series: rollcall_group_failed{resourcegroup="shop/slow"}
+        values: 0x13 1 1 0x24
       - series: rollcall_group_ready{resourcegroup="shop/fine"}
         values: 1x40
       - series: rollcall_group_ready_transition_timestamp_seconds{resourcegroup="shop/fine"}
@@ -62,6 +69,45 @@ tests:
               description: ResourceGroup shop/slow has not been Ready for 15m 0s. Its Ready condition names what it waits for.
       - {eval_time: 15m, alertname: RollcallGroupStalled, exp_alerts: []}
       - {eval_time: 40m, alertname: RollcallGroupNotReady, exp_alerts: []}
+
+  - name: a failed apply fires one alert, though the group is not stalled
+    interval: 1m
+    input_series:
+      - {series: 'rollcall_group_failed{resourcegroup="shop/web"}', values: 0 1x19 0x10}
+      - {series: 'rollcall_group_stalled{resourcegroup="shop/web"}', values: 0x31}
+      - {series: 'rollcall_group_stalled_transition_timestamp_seconds{resourcegroup="shop/web"}', values: 0x31}
+      - {series: 'rollcall_group_ready{resourcegroup="shop/web"}', values: 1 0x19 1x10}
+      - {series: 'rollcall_group_ready_transition_timestamp_seconds{resourcegroup="shop/web"}', values: 0 60x19 1260x10}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: RollcallApplyFailed, exp_alerts: []}
+      - eval_time: 6m
+        alertname: RollcallApplyFailed
+        exp_alerts:
+          - exp_labels: {severity: warning, resourcegroup: shop/web}
+            exp_annotations:
+              summary: The syncer failed to apply a ResourceGroup's objects.
+              description: ResourceGroup shop/web has a failed apply, and has not been Ready for 5m 0s. Its entries name the objects.
+      - {eval_time: 20m, alertname: RollcallGroupStalled, exp_alerts: []}
+      - {eval_time: 20m, alertname: RollcallGroupNotReady, exp_alerts: []}
+      - {eval_time: 25m, alertname: RollcallApplyFailed, exp_alerts: []}
+
+  - name: a stalled group that does not read as Failed, as when its source is out of sync, is only not ready
+    interval: 1m
+    input_series:
+      - {series: 'rollcall_group_failed{resourcegroup="shop/web"}', values: 0x20}
+      - {series: 'rollcall_group_stalled{resourcegroup="shop/web"}', values: 1x20}
+      - {series: 'rollcall_group_stalled_transition_timestamp_seconds{resourcegroup="shop/web"}', values: 0x20}
+      - {series: 'rollcall_group_ready{resourcegroup="shop/web"}', values: 0x20}
+      - {series: 'rollcall_group_ready_transition_timestamp_seconds{resourcegroup="shop/web"}', values: 0x20}
+    alert_rule_test:
+      - {eval_time: 15m, alertname: RollcallGroupStalled, exp_alerts: []}
+      - eval_time: 15m
+        alertname: RollcallGroupNotReady
+        exp_alerts:
+          - exp_labels: {severity: warning, resourcegroup: shop/web}
+            exp_annotations:
+              summary: A ResourceGroup has not been Ready for a long time.
+              description: ResourceGroup shop/web has not been Ready for 15m 0s. Its Ready condition names what it waits for.
 
   - name: a kind that keeps failing fires, whatever the reason; a short failure does not
     interval: 1m

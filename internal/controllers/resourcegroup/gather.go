@@ -13,35 +13,25 @@ import (
 	"rollcall.dev/rollcall/pkg/health"
 )
 
-// gather reports false while there is no complete view of this generation.
-func (p *pass) gather() (view resourcemap.View, cycle []types.NamespacedName, known bool) {
-	view, tracked := p.Map.View(p.key, p.now)
-	if p.memory.changedAt.IsZero() {
-		p.memory.changedAt = view.ChangedAt
-	}
-	if tracked {
-		cycle, known = p.complete(&view)
-	}
-	return view, cycle, known
-}
-
-// complete adds the subgroups to a view from the map.
-func (p *pass) complete(view *resourcemap.View) (cycle []types.NamespacedName, known bool) {
-	if view.Spec.UID != p.object.UID || view.Spec.Generation != p.object.Generation {
-		return nil, false
+// gather returns all that is known about a group's members and subgroups. It
+// reports false while the map does not have this generation. It changes nothing.
+func (p *pass) gather(key types.NamespacedName, object *kpt.ResourceGroup) (view resourcemap.View, cycle []types.NamespacedName, indexed bool) {
+	view, tracked := p.Map.View(key, p.now)
+	if !tracked || view.Spec.UID != object.UID || view.Spec.Generation != object.Generation {
+		return resourcemap.View{}, nil, false
 	}
 	if len(view.Spec.Subgroups) > 0 || slices.ContainsFunc(view.Spec.Members, scope.Member.IsSubgroup) {
-		cycle = p.gatherSubgroups(view)
+		cycle = p.gatherSubgroups(key, &view)
 	}
-	p.deferToMirrors(view)
-	return cycle, !view.Syncing
+	p.useMirrorVerdicts(object, &view)
+	return view, cycle, true
 }
 
 // gatherSubgroups fills in the items that are groups. It finds cycles in the
 // store, not in an index, so that the answer is right from the first pass.
-func (p *pass) gatherSubgroups(view *resourcemap.View) (cycle []types.NamespacedName) {
+func (p *pass) gatherSubgroups(parent types.NamespacedName, view *resourcemap.View) (cycle []types.NamespacedName) {
 	locator := scope.NewLocator(p.Policy, p.Types.Snapshot())
-	topology := aggregate.Explore(p.key, func(key types.NamespacedName) []types.NamespacedName {
+	topology := aggregate.Explore(parent, func(key types.NamespacedName) []types.NamespacedName {
 		group := p.Groups.Get(key)
 		if group == nil || group.Object.DeletionTimestamp != nil {
 			return nil
@@ -49,13 +39,13 @@ func (p *pass) gatherSubgroups(view *resourcemap.View) (cycle []types.Namespaced
 		return locator.Subgroups(key.Namespace, group.Links)
 	})
 	state := p.Groups.Health()
-	readable := view.RestOn(state)
+	readable := view.DependOn(state)
 	fill := func(members []scope.Member, observed []aggregate.Observed) {
 		for i, member := range members {
 			if !member.IsSubgroup() {
 				continue
 			}
-			if observed[i] = resourcemap.Unseen(state); readable {
+			if observed[i] = resourcemap.Unreadable(state); readable {
 				observed[i] = p.observeSubgroup(member.Key, topology)
 			}
 			observed[i].ID = member.ID()

@@ -13,105 +13,137 @@ import (
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/resourcemap"
+	"rollcall.dev/rollcall/internal/writepolicy"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
-
-// untilTouched, as a delay, waits for the Root controller to send the group again.
-const untilTouched time.Duration = 0
 
 // pass is one reconcile of one group.
 type pass struct {
 	*reconciler
-	key    types.NamespacedName
-	group  *groupstore.Group
-	memory *memory
-	// object is the newest version known, which may be our own last write.
-	object *kpt.ResourceGroup
-	now    time.Time
+	key     types.NamespacedName
+	group   *groupstore.Group
+	history *history
+	// stored is the newest version known, which may be our own last write.
+	stored
+	now time.Time
+	log logr.Logger
 }
 
-// run returns the delay until the next pass.
-func (p *pass) run(ctx context.Context) time.Duration {
-	if delay := p.memory.retryAt.Sub(p.now); delay > 0 {
-		return delay
-	}
-	if groupstatus.StatusDisabled(p.object) {
-		return p.clear(ctx)
-	}
-	if delay, still := p.keepsStill(); still {
-		return delay
-	}
-	if delay := p.memory.pace.delay(p.now); delay > 0 {
-		return delay
-	}
-
-	// Read before the view is taken, so that the view has what was confirmed.
-	confirmed := p.memory.confirmation != nil && p.memory.confirmation.Done()
-	outcome, known := p.compute(logr.FromContextOrDiscard(ctx))
-	if !known {
-		return untilTouched
-	}
-	if !aggregate.Equal(outcome.status, p.object.Status) {
-		if delay, held := p.holdsBack(ctx, outcome, confirmed); held {
-			return delay
-		}
-		if delay, written := p.write(ctx, outcome.status); !written {
-			return delay
-		}
-	}
-	p.report(outcome)
-	if next := outcome.view.NextChange; !next.IsZero() {
-		return max(time.Until(next), time.Millisecond)
-	}
-	return untilTouched
-}
-
-func (p *pass) clear(ctx context.Context) time.Duration {
-	if aggregate.Equal(kpt.ResourceGroupStatus{}, p.object.Status) {
-		return untilTouched
-	}
-	delay, _ := p.write(ctx, kpt.ResourceGroupStatus{})
-	return delay
-}
-
-// outcome is a computed status, and what it rests on.
-type outcome struct {
+// computed is a status, and what it was computed from. The zero value clears a status.
+type computed struct {
+	status  kpt.ResourceGroupStatus
 	view    resourcemap.View
 	members []groupstatus.Component
-	status  kpt.ResourceGroupStatus
 }
 
-func (o outcome) holds(conditionType string) bool {
-	return isTrue(o.status.Conditions, conditionType)
+// run returns when to run again, or zero to wait for the Root controller.
+func (p *pass) run(ctx context.Context) time.Time {
+	p.Metrics.SetGroupFailed(p.key, p.state == groupstatus.Failed)
+
+	var next computed
+	var basis statusBasis
+	facts := p.facts()
+	decision := writepolicy.Decide(facts)
+	if decision.Hold == writepolicy.NotIndexed {
+		// Read before the view is taken, so that the view has what was confirmed.
+		confirmed := p.history.confirmation != nil && p.history.confirmation.Done()
+		var indexed bool
+		if next, indexed = p.compute(); indexed {
+			if !next.view.Syncing && aggregate.Equal(next.status, p.object.Status) {
+				return p.finish(next)
+			}
+			basis = p.basisOf(next)
+			facts.Status = p.statusFacts(next, basis, confirmed)
+			decision = writepolicy.Decide(facts)
+		}
+	}
+
+	if decision.Hold == writepolicy.ConfirmingMembers {
+		p.confirm(ctx, basis.groups)
+	}
+	if decision.Hold != "" {
+		return p.hold(decision)
+	}
+	if !aggregate.Equal(next.status, p.object.Status) {
+		if err := p.write(ctx, next.status); err != nil {
+			return p.writeFailed(ctx, err)
+		}
+	}
+	return p.finish(next)
 }
 
-func isTrue(conditions []kpt.Condition, conditionType string) bool {
-	condition := kpt.FindCondition(conditions, conditionType)
-	return condition != nil && condition.Status == kpt.ConditionTrue
-}
-
-// compute reports false while the group is not indexed or a first list is
-// under way. A panic gives a status that says so.
-func (p *pass) compute(log logr.Logger) (result outcome, known bool) {
+// compute reports false while this generation is not indexed. A view that is
+// Syncing gives no status, and a panic gives one that says so.
+func (p *pass) compute() (result computed, indexed bool) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			err := fmt.Errorf("computing this group's status failed: %v", failure)
 			p.Metrics.CountPanic("reconcile")
-			log.Error(err, "Recovered from a panic", "stack", string(debug.Stack()))
-			result, known = outcome{status: aggregate.Broken(p.object, err.Error(), p.now)}, true
+			p.log.Error(err, "Recovered from a panic", "stack", string(debug.Stack()))
+			result, indexed = computed{status: aggregate.Broken(p.object, err.Error(), p.now)}, true
 		}
 	}()
-	view, cycle, known := p.gather()
-	if !known {
-		return outcome{}, false
+	view, cycle, indexed := p.gather(p.key, p.object)
+	if !indexed {
+		return computed{}, false
 	}
+	p.Map.Subscribe(p.key, view)
+	if p.history.changedAt.IsZero() {
+		p.history.changedAt = view.ChangedAt
+	}
+	if view.Syncing {
+		return computed{view: view}, true
+	}
+
 	whole := aggregate.Compute(aggregate.Input{Group: p.object, Members: view.Members, Subgroups: view.Subgroups, Cycle: cycle, Now: p.now})
-	result = outcome{view: view, members: whole.Members}
-	if p.memory.tooLargeAt == p.object.Generation {
+	result = computed{view: view, members: whole.Members}
+	if p.history.tooLargeAt == p.object.Generation {
 		result.status = aggregate.Smallest(p.object, whole.Status)
 	} else {
 		result.status = aggregate.Fit(p.object, whole.Status)
 	}
-	p.Metrics.ObserveReconcile(kpt.FindCondition(whole.Status.Conditions, kpt.ConditionStalled).Reason, time.Since(p.now))
+	p.Metrics.ObserveReconcile(kpt.FindCondition(whole.Status.Conditions, kpt.ConditionStalled).Reason, p.Clock.Since(p.now))
 	return result, true
+}
+
+// confirm starts to check that the watches have delivered the last apply, unless that is under way.
+func (p *pass) confirm(ctx context.Context, groups []types.NamespacedName) {
+	if h := p.history; h.confirmation == nil || !h.confirmation.Covers(groups) {
+		h.dropConfirmation()
+		h.confirmation = p.Watches.Confirm(ctx, p.key, groups, p.group.AppliedAt)
+	}
+}
+
+// hold logs and counts a decision, and returns when it ends.
+func (p *pass) hold(decision writepolicy.Decision) time.Time {
+	if decision.Hold == p.history.hold {
+		return decision.Until
+	}
+	p.history.hold = decision.Hold
+	p.Metrics.SetHold(p.key, string(decision.Hold))
+	switch log := p.log.V(1); {
+	case decision.Hold == "":
+		log.Info("No longer holding the status")
+	case decision.Until.IsZero():
+		log.Info("Holding the status", "reason", decision.Hold)
+	default:
+		log.Info("Holding the status", "reason", decision.Hold, "until", decision.Until.Format(time.RFC3339Nano))
+	}
+	return decision.Until
+}
+
+// finish follows a pass after which the group holds the computed status.
+func (p *pass) finish(next computed) time.Time {
+	p.hold(writepolicy.Decision{})
+	h := p.history
+	h.written, h.changedAt, h.causesSyncingSince = true, time.Time{}, time.Time{}
+	if p.group.Tracked() {
+		p.Metrics.SetGroup(p.key, summarize(next, p.state))
+	}
+	return next.view.NextChange
+}
+
+func isTrue(status kpt.ResourceGroupStatus, conditionType string) bool {
+	condition := kpt.FindCondition(status.Conditions, conditionType)
+	return condition != nil && condition.Status == kpt.ConditionTrue
 }

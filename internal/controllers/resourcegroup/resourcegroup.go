@@ -1,78 +1,82 @@
-// Package resourcegroup holds the controller that writes each group's status:
-// it gathers what is known, computes, compares, and writes only on a difference.
+// Package resourcegroup holds the controller that keeps each group's status. A
+// pass gathers what is known, computes a status, asks writepolicy, and writes.
 package resourcegroup
 
 import (
 	"context"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"k8s.io/client-go/tools/record"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"rollcall.dev/rollcall/internal/controllers"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/metrics"
-	"rollcall.dev/rollcall/internal/othercontroller"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	"rollcall.dev/rollcall/internal/watch"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
+
+// Sink takes statuses. It is called for several groups at once.
+type Sink interface {
+	// WriteStatus stores a status over the given version of a group, and returns
+	// the new version, which must then come through the group's source. It may
+	// not modify its arguments. Errors are classed by kube.Classify.
+	WriteStatus(ctx context.Context, group *kpt.ResourceGroup, status kpt.ResourceGroupStatus) (resourceVersion string, err error)
+}
 
 // Config is what the controller works with.
 type Config struct {
-	Client  rest.Interface
 	Groups  *groupstore.Store
 	Types   *typeresolver.Resolver
 	Map     *resourcemap.Map
 	Watches *watch.Manager
-	Guard   *othercontroller.Detector
-	Metrics *metrics.Store
-	Policy  scope.Policy
+	Sink    Sink
+	// Recorder, if set, gets an Event when a group's Ready or Stalled changes.
+	Recorder record.EventRecorder
+	// OtherControllerActive, if set, stops all writes while it reports true.
+	OtherControllerActive func() bool
+	Metrics               *metrics.Store
+	Policy                scope.Policy
 	// Events gives the key of each group whose status may need to change.
 	Events      <-chan event.TypedGenericEvent[types.NamespacedName]
 	Concurrency int
+	Clock       clock.WithTicker
+	Log         logr.Logger
 }
 
 type reconciler struct {
 	Config
-	memories  memories
-	announcer *announcer
+	histories histories
 }
 
-// Setup adds the controller to a manager.
-func Setup(mgr manager.Manager, config Config) error {
-	announcer, err := newAnnouncer(mgr)
-	if err != nil {
-		return err
-	}
+// New returns a controller that has not started.
+func New(config Config) *controllers.Controller {
 	byKey := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, key types.NamespacedName) []reconcile.Request {
 		return []reconcile.Request{{NamespacedName: key}}
 	})
-	return builder.ControllerManagedBy(mgr).Named("resourcegroup").
-		WithOptions(controller.Options{MaxConcurrentReconciles: config.Concurrency}).
-		WatchesRawSource(source.Channel(config.Events, byKey)).
-		Complete(&reconciler{Config: config, announcer: announcer})
+	return controllers.New(controllers.Options{
+		Name: "resourcegroup", Reconcile: (&reconciler{Config: config}).reconcile, Workers: config.Concurrency,
+		Sources: []source.Source{source.Channel(config.Events, byKey)}, Clock: config.Clock, Log: config.Log,
+	})
 }
 
-// Reconcile returns no error: write classes each one, and chooses the delay.
-func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	key := request.NamespacedName
+func (r *reconciler) reconcile(ctx context.Context, key types.NamespacedName) time.Time {
 	group := r.Groups.Get(key)
 	if group == nil || !group.Served {
-		r.memories.forget(key)
-		return reconcile.Result{}, nil
+		r.histories.forget(key)
+		r.Metrics.SetHold(key, "")
+		return time.Time{}
 	}
-	if r.Guard.Active() {
-		return reconcile.Result{}, nil
-	}
-	memory := r.memories.recall(key, group)
-	p := &pass{reconciler: r, key: key, group: group, memory: memory, object: memory.newest(group.Object), now: time.Now()}
-	return reconcile.Result{RequeueAfter: p.run(ctx)}, nil
+	p := &pass{reconciler: r, key: key, group: group, history: r.histories.of(key, group), now: r.Clock.Now(), log: logr.FromContextOrDiscard(ctx)}
+	p.stored = p.history.newest(group)
+	return p.run(ctx)
 }

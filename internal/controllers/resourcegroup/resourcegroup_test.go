@@ -6,77 +6,25 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	clocktesting "k8s.io/utils/clock/testing"
 
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/metrics"
 	"rollcall.dev/rollcall/internal/resourcemap"
+	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 func passOver(object *kpt.ResourceGroup) *pass {
+	fixed := clocktesting.NewFakeClock(noon)
 	return &pass{
-		reconciler: &reconciler{Config: Config{Metrics: metrics.NewStore(), Map: resourcemap.New()}},
-		group:      &groupstore.Group{Object: object, SpecSeenAt: noon}, object: object, memory: &memory{}, now: noon,
-	}
-}
-
-func TestKeepsStillForKpt(t *testing.T) {
-	object := &kpt.ResourceGroup{ObjectMeta: metav1.ObjectMeta{Generation: 2, ResourceVersion: "1", Labels: map[string]string{kpt.LabelInventoryID: "shop"}}}
-	p := passOver(object)
-	expect := func(what string, at, want time.Duration) {
-		t.Helper()
-		p.now = noon.Add(at)
-		if delay, still := p.keepsStill(); still != (want > 0) || still && delay != want {
-			t.Errorf("%s: still = %t for %s, want %s", what, still, delay, want)
-		}
-	}
-	expect("after a spec change", 500*time.Millisecond, 1500*time.Millisecond)
-	expect("when the pause is over", 2*time.Second, 0)
-
-	p.group.Inherited = true
-	expect("at our start, with an unanswered generation", 0, 2*time.Second)
-	object.Status.ObservedGeneration = 2
-	expect("at our start, with an answered one", 0, 0)
-
-	object.Status.ResourceStatuses = []kpt.ResourceStatus{{Actuation: kpt.ActuationPending}}
-	expect("during an apply", time.Minute, 5*time.Minute)
-	expect("when the apply has died", 6*time.Minute, 0)
-	object.Status.ResourceStatuses[0].Conditions = []kpt.Condition{{Type: kpt.ConditionHealthy}}
-	expect("after our write over a dead apply", 7*time.Minute, 0)
-	object.Status.ResourceStatuses[0].Conditions = nil
-	expect("during the next apply", 8*time.Minute, 5*time.Minute)
-}
-
-func TestAnInterruptedWatchAnswersForNoApply(t *testing.T) {
-	// As Config Sync leaves it: the generation is observed, and the member not yet judged.
-	p := passOver(&kpt.ResourceGroup{Spec: kpt.ResourceGroupSpec{Resources: []kpt.ObjectRef{{Name: "web"}}}})
-	notFound := outcome{view: resourcemap.View{Interrupted: true}}
-	if _, held := p.holdsBack(t.Context(), notFound, false); !held {
-		t.Error("answered for an apply")
-	}
-	p.memory.answered = true
-	if _, held := p.holdsBack(t.Context(), notFound, false); held {
-		t.Error("held back bad news after the apply was answered")
-	}
-}
-
-func TestABusyGroupIsWrittenOnceASecondAfterABurst(t *testing.T) {
-	var p pace
-	writes := 0
-	for now := noon; now.Before(noon.Add(10 * time.Second)); now = now.Add(time.Millisecond) {
-		if p.delay(now) <= 0 {
-			p.spend(now)
-			writes++
-		}
-	}
-	if writes != 12 || p.delay(noon.Add(11*time.Second)) > 0 {
-		t.Errorf("%d writes in 10 s, then a delay of %s", writes, p.delay(noon.Add(11*time.Second)))
+		reconciler: &reconciler{Config: Config{Metrics: metrics.NewStore(), Map: resourcemap.New(scope.Policy{}, fixed), Clock: fixed}},
+		group:      &groupstore.Group{Object: object}, stored: stored{object: object}, history: &history{}, now: noon,
 	}
 }
 
@@ -85,7 +33,7 @@ func TestAPanicIsShownOnThatGroupAndCounted(t *testing.T) {
 	object := &kpt.ResourceGroup{Spec: kpt.ResourceGroupSpec{Resources: []kpt.ObjectRef{{Name: "web"}}}}
 	p := passOver(object)
 	p.Map.Track(p.key, &resourcemap.Spec{})
-	result, known := p.compute(logr.Discard())
+	result, known := p.compute()
 	if ready := kpt.FindCondition(result.status.Conditions, kpt.ConditionReady); !known || ready.Status != "False" || !strings.HasPrefix(ready.Message, "InternalError: ") {
 		t.Errorf("Ready = %+v", ready)
 	}
@@ -102,22 +50,21 @@ func TestAPanicIsShownOnThatGroupAndCounted(t *testing.T) {
 	}
 }
 
-func TestARefusedStatusIsTriedSmallerAndThenLeft(t *testing.T) {
+func TestAStatusThatIsTooLargeIsTriedSmallerAndThenLeft(t *testing.T) {
 	p := passOver(&kpt.ResourceGroup{ObjectMeta: metav1.ObjectMeta{Generation: 4}})
 	refusal := apierrors.NewInternalError(errors.New("etcdserver: request is too large"))
-	if delay := p.writeFailed(logr.Discard(), refusal); delay == untilTouched || p.memory.tooLargeAt != 4 {
-		t.Errorf("first: delay %s, memory %+v", delay, p.memory)
+	if again := p.writeFailed(t.Context(), refusal); !again.Equal(noon) || p.history.tooLargeAt != 4 {
+		t.Errorf("first: again at %s, history %+v", again, p.history)
 	}
-	if delay := p.writeFailed(logr.Discard(), refusal); delay != untilTouched {
-		t.Errorf("second: retried after %s", delay)
+	if again := p.writeFailed(t.Context(), refusal); !again.IsZero() {
+		t.Errorf("second: retried at %s", again)
 	}
-	if delay := p.writeFailed(logr.Discard(), apierrors.NewTooManyRequests("busy", 7)); delay < 6*time.Second || delay > 10*time.Second {
-		t.Errorf("Retry-After of 7 s gave %s", delay)
-	}
-	if delay := p.writeFailed(logr.Discard(), apierrors.NewBadRequest("denied by a webhook")); delay != refusedRetry {
-		t.Errorf("a refusal is retried after %s", delay)
-	}
-	if got := classify(apierrors.NewConflict(schema.GroupResource{}, "shop", errors.New("changed"))); got != outdated {
-		t.Errorf("a conflict is classed as %d", got)
+}
+
+func TestAConflictDoesNotDelayTheNewerVersion(t *testing.T) {
+	p := passOver(&kpt.ResourceGroup{})
+	again := p.writeFailed(t.Context(), apierrors.NewConflict(schema.GroupResource{}, "shop", errors.New("changed")))
+	if !again.After(noon) || !p.history.retryAt.IsZero() {
+		t.Errorf("again at %s, and not before %s", again, p.history.retryAt)
 	}
 }

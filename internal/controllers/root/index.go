@@ -24,90 +24,90 @@ type indexed struct {
 	kinds      map[schema.GroupKind]*typeresolver.Resolution
 }
 
-// adopt indexes again the groups that list a kind whose answer changed.
-func (r *reconciler) adopt(snapshot *typeresolver.Snapshot) {
-	r.snapshot, r.locator = snapshot, scope.NewLocator(r.Policy, snapshot)
-	for key, built := range r.indexed {
+// useSnapshot indexes again the groups that list a kind whose answer changed.
+func (c *Controller) useSnapshot(snapshot *typeresolver.Snapshot) {
+	c.snapshot, c.locator = snapshot, scope.NewLocator(c.Policy, snapshot)
+	for key, built := range c.indexed {
 		for typed, old := range built.kinds {
-			if *r.locator.Resolve(typed) != *old {
-				r.remember(key, nil)
-				r.waiting[key] = true
+			if *c.locator.Resolve(typed) != *old {
+				c.setIndexed(key, nil)
+				c.waiting[key] = true
 				break
 			}
 		}
 	}
-	for _, key := range slices.Collect(maps.Keys(r.waiting)) {
-		r.index(key)
+	for _, key := range slices.Collect(maps.Keys(c.waiting)) {
+		c.index(key)
 	}
 }
 
-func (r *reconciler) index(key types.NamespacedName) {
-	delete(r.waiting, key)
-	group, built := r.Groups.Get(key), r.indexed[key]
+func (c *Controller) index(key types.NamespacedName) {
+	delete(c.waiting, key)
+	group, built := c.Groups.Get(key), c.indexed[key]
 	switch {
 	case group == nil:
-		r.remember(key, nil)
-		r.untrack(key)
-		r.link(key, nil)
-	case r.snapshot == nil:
-		r.waiting[key] = true
+		c.setIndexed(key, nil)
+		c.untrack(key)
+		c.setSubgroups(key, nil)
+	case c.snapshot == nil:
+		c.waiting[key] = true
 		return
 	case built == nil || built.uid != group.Object.UID || built.generation != group.Object.Generation || built.tracked != group.Tracked():
-		r.build(key, group)
+		c.build(key, group)
 	}
-	r.send(key)
-	r.send(r.family.parentsOf(key)...)
+	c.send(key)
+	c.send(c.graph.parentsOf(key)...)
 }
 
-func (r *reconciler) build(key types.NamespacedName, group *groupstore.Group) {
+func (c *Controller) build(key types.NamespacedName, group *groupstore.Group) {
 	object := group.Object
-	built := &indexed{uid: object.UID, generation: object.Generation, tracked: group.Tracked(), kinds: r.kindsOf(group)}
-	r.link(key, r.locator.Subgroups(key.Namespace, group.Links))
+	built := &indexed{uid: object.UID, generation: object.Generation, tracked: group.Tracked(), kinds: c.kindsOf(group)}
+	c.setSubgroups(key, c.locator.Subgroups(key.Namespace, group.Links))
 	switch {
 	case !built.tracked:
-		r.untrack(key)
-	case !r.snapshot.AnswersFor(group.SpecSeenAt) && anyUnserved(built.kinds):
+		c.untrack(key)
+	case !c.snapshot.AnswersFor(group.SpecSeenAt) && anyUnserved(built.kinds):
 		// The CRD may have come with the group. Only a later discovery can say that it is absent.
-		r.remember(key, nil)
-		r.waiting[key] = true
-		r.Types.Refresh()
+		c.setIndexed(key, nil)
+		c.waiting[key] = true
+		c.Types.Refresh()
 		return
 	default:
-		r.Metrics.TrackGroup(key)
-		r.Map.Track(key, r.resolve(group))
+		c.Metrics.TrackGroup(key)
+		c.Map.Track(key, c.resolve(group))
 	}
-	r.remember(key, built)
+	c.setIndexed(key, built)
 }
 
-// remember stores what a group's index was built from, or with nil forgets it.
-func (r *reconciler) remember(key types.NamespacedName, built *indexed) {
-	old := r.indexed[key]
-	if delete(r.indexed, key); built != nil {
-		r.indexed[key] = built
-		r.countHidden(built, 1)
+// setIndexed stores what a group's index was built from, or with nil forgets it.
+func (c *Controller) setIndexed(key types.NamespacedName, built *indexed) {
+	old := c.indexed[key]
+	if delete(c.indexed, key); built != nil {
+		c.indexed[key] = built
+		c.countUndiscovered(built, 1)
 	}
 	if old != nil {
-		r.countHidden(old, -1)
+		c.countUndiscovered(old, -1)
 	}
 }
 
-// countHidden reports the API groups whose failed discovery hides members.
-// Those get no watch, which would otherwise report the failure.
-func (r *reconciler) countHidden(built *indexed, delta int) {
+// countUndiscovered reports the API groups whose discovery fails and that have members.
+// Their kinds get no watch, so no watch reports the failure.
+func (c *Controller) countUndiscovered(built *indexed, delta int) {
 	for _, kind := range built.kinds {
 		if !kind.InFailedGroup {
 			continue
 		}
 		reason := kind.Reason
-		if r.hidden[kind.Group] += delta; r.hidden[kind.Group] == 0 {
-			delete(r.hidden, kind.Group)
+		if c.undiscovered[kind.Group] += delta; c.undiscovered[kind.Group] == 0 {
+			delete(c.undiscovered, kind.Group)
 			reason = ""
 		}
-		r.Metrics.SetKindFailing(schema.GroupKind{Group: kind.Group, Kind: "*"}, reason)
+		c.Metrics.SetKindFailing(schema.GroupKind{Group: kind.Group, Kind: "*"}, reason)
 	}
 }
 
-func (r *reconciler) kindsOf(group *groupstore.Group) map[schema.GroupKind]*typeresolver.Resolution {
+func (c *Controller) kindsOf(group *groupstore.Group) map[schema.GroupKind]*typeresolver.Resolution {
 	refs := group.Links
 	if group.Tracked() {
 		refs = slices.Concat(refs, group.Object.Spec.Resources)
@@ -115,7 +115,7 @@ func (r *reconciler) kindsOf(group *groupstore.Group) map[schema.GroupKind]*type
 	kinds := map[schema.GroupKind]*typeresolver.Resolution{}
 	for _, ref := range refs {
 		typed := schema.GroupKind{Group: ref.Group, Kind: ref.Kind}
-		kinds[typed] = r.locator.Resolve(typed)
+		kinds[typed] = c.locator.Resolve(typed)
 	}
 	return kinds
 }
@@ -129,30 +129,30 @@ func anyUnserved(kinds map[schema.GroupKind]*typeresolver.Resolution) bool {
 	return false
 }
 
-func (r *reconciler) resolve(group *groupstore.Group) *resourcemap.Spec {
+func (c *Controller) resolve(group *groupstore.Group) *resourcemap.Spec {
 	object := group.Object
 	spec := &resourcemap.Spec{
 		UID: object.UID, Generation: object.Generation, SeenAt: group.SpecSeenAt,
 		Members: make([]scope.Member, len(object.Spec.Resources)),
 	}
 	for i, ref := range object.Spec.Resources {
-		spec.Members[i] = r.locator.Locate(object.Namespace, ref)
+		spec.Members[i] = c.locator.Locate(object.Namespace, ref)
 	}
 	for _, ref := range object.Spec.Subgroups {
-		spec.Subgroups = append(spec.Subgroups, r.locator.Locate(object.Namespace, groupstatus.SubgroupID(ref)))
+		spec.Subgroups = append(spec.Subgroups, c.locator.Locate(object.Namespace, groupstatus.SubgroupID(ref)))
 	}
 	return spec
 }
 
-func (r *reconciler) untrack(key types.NamespacedName) {
-	r.Map.Untrack(key)
-	r.Metrics.DeleteGroup(key)
+func (c *Controller) untrack(key types.NamespacedName) {
+	c.Map.Untrack(key)
+	c.Metrics.DeleteGroup(key)
 }
 
-// link tells every ancestor of new edges: they can make or break a cycle for
+// setSubgroups tells every ancestor of new edges: they can make or break a cycle for
 // any of them, and change its depth.
-func (r *reconciler) link(key types.NamespacedName, subgroups []types.NamespacedName) {
-	if r.family.setChildren(key, subgroups) {
-		r.send(slices.Collect(maps.Keys(aggregate.Reachable(key, r.family.parentsOf)))...)
+func (c *Controller) setSubgroups(key types.NamespacedName, subgroups []types.NamespacedName) {
+	if c.graph.setChildren(key, subgroups) {
+		c.send(slices.Collect(maps.Keys(aggregate.Reachable(key, c.graph.parentsOf)))...)
 	}
 }

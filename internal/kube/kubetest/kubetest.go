@@ -1,5 +1,5 @@
-// Package kubetest connects clients to a function instead of an API server.
-// It opens no socket, so it works under testing/synctest.
+// Package kubetest connects clients to a function, or to a cluster in memory,
+// instead of an API server. It opens no socket, so it works under testing/synctest.
 package kubetest
 
 import (

@@ -16,6 +16,7 @@ spec:
           expr: |
             time() - max by (cluster, resourcegroup) (rollcall_group_stalled_transition_timestamp_seconds) >= 5 * 60
             and max by (cluster, resourcegroup) (rollcall_group_stalled) == 1
+            and max by (cluster, resourcegroup) (rollcall_group_failed) == 1
           labels:
             severity: warning
           annotations:
@@ -23,14 +24,30 @@ spec:
             description: >-
               ResourceGroup {{ $labels.resourcegroup }} has been stalled for {{ $value | humanizeDuration }}.
               Its Stalled condition names the cause.
+        - alert: RollcallApplyFailed
+          # A failed apply sets no condition of its own, so Ready dates it.
+          expr: |
+            time() - max by (cluster, resourcegroup) (rollcall_group_ready_transition_timestamp_seconds) >= 5 * 60
+            and max by (cluster, resourcegroup) (rollcall_group_stalled) == 0
+            and max by (cluster, resourcegroup) (rollcall_group_failed) == 1
+          labels:
+            severity: warning
+          annotations:
+            summary: The syncer failed to apply a ResourceGroup's objects.
+            description: >-
+              ResourceGroup {{ $labels.resourcegroup }} has a failed apply, and has not been Ready for
+              {{ $value | humanizeDuration }}. Its entries name the objects.
         - alert: RollcallGroupNotReady
-          # A group for which RollcallGroupStalled fires is left to that alert.
+          # A group for which one of the alerts above fires is left to that alert.
           expr: |
             time() - max by (cluster, resourcegroup) (rollcall_group_ready_transition_timestamp_seconds) >= 15 * 60
             and max by (cluster, resourcegroup) (rollcall_group_ready) == 0
             unless (
-              time() - max by (cluster, resourcegroup) (rollcall_group_stalled_transition_timestamp_seconds) >= 5 * 60
-              and max by (cluster, resourcegroup) (rollcall_group_stalled) == 1
+              max by (cluster, resourcegroup) (rollcall_group_failed) == 1
+              and (
+                max by (cluster, resourcegroup) (rollcall_group_stalled) == 0
+                or time() - max by (cluster, resourcegroup) (rollcall_group_stalled_transition_timestamp_seconds) >= 5 * 60
+              )
             )
           labels:
             severity: warning

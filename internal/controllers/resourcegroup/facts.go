@@ -1,0 +1,70 @@
+package resourcegroup
+
+import (
+	"slices"
+	"time"
+
+	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/writepolicy"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+// facts gives what the write decision needs, short of a status.
+func (p *pass) facts() writepolicy.Facts {
+	h, syncer := p.history, groupstatus.SyncerOf(p.object)
+	h.pendingSince = since(h.pendingSince, syncer == groupstatus.Kpt && leftPending(p.object), p.now)
+	return writepolicy.Facts{
+		Now:                   p.now,
+		OtherControllerActive: p.OtherControllerActive != nil && p.OtherControllerActive(),
+		RetryAt:               h.retryAt,
+		Limiter:               h.limiter,
+		Group: writepolicy.Group{
+			StatusDisabled:     groupstatus.StatusDisabled(p.object),
+			ByConfigSync:       syncer == groupstatus.ConfigSync,
+			ByKpt:              syncer == groupstatus.Kpt,
+			GenerationObserved: p.object.Status.ObservedGeneration == p.object.Generation,
+			SpecSeenAt:         p.group.SpecSeenAt,
+			Inherited:          p.group.Inherited,
+			PendingSince:       h.pendingSince,
+			Ready:              p.state == groupstatus.Ready,
+			WrittenSinceApply:  h.written,
+		},
+	}
+}
+
+// statusFacts is told whether the confirmation was done before the view was taken.
+func (p *pass) statusFacts(next computed, basis statusBasis, confirmed bool) *writepolicy.Status {
+	h := p.history
+	h.causesSyncingSince = since(h.causesSyncingSince, next.view.CausesSyncing, p.now)
+	listedBeforeApply := !basis.oldestList.IsZero() && !basis.oldestList.After(p.group.AppliedAt)
+	return &writepolicy.Status{
+		Ready:               isTrue(next.status, kpt.ConditionReady),
+		Stalled:             isTrue(next.status, kpt.ConditionStalled),
+		Syncing:             next.view.Syncing,
+		Interrupted:         next.view.Interrupted,
+		SubgroupInterrupted: basis.subgroupInterrupted,
+		SubgroupOutdated:    basis.subgroupOutdated,
+		CausesSyncingSince:  h.causesSyncingSince,
+		Unconfirmed:         listedBeforeApply && (!confirmed || !h.confirmation.Covers(basis.groups)),
+	}
+}
+
+// leftPending reports whether a syncer has left an entry Pending. One that has
+// our condition is from an apply that died: the next apply writes it afresh.
+func leftPending(group *kpt.ResourceGroup) bool {
+	return slices.ContainsFunc(group.Status.ResourceStatuses, func(entry kpt.ResourceStatus) bool {
+		return entry.Actuation == kpt.ActuationPending && kpt.FindCondition(entry.Conditions, kpt.ConditionHealthy) == nil
+	})
+}
+
+// since returns when something began to hold without a break, or zero if it does not hold.
+func since(began time.Time, holds bool, now time.Time) time.Time {
+	switch {
+	case !holds:
+		return time.Time{}
+	case began.IsZero():
+		return now
+	default:
+		return began
+	}
+}

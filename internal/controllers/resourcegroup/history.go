@@ -1,0 +1,124 @@
+package resourcegroup
+
+import (
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/groupstore"
+	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/watch"
+	"rollcall.dev/rollcall/internal/writepolicy"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+// history is what one pass over a group leaves for the next. Losing it, as on a
+// restart, changes when a status is written but never what it says.
+type history struct {
+	uid types.UID
+	// appliedAt is the group's AppliedAt that sinceApply is about.
+	appliedAt time.Time
+	sinceApply
+
+	// lastWrite is kept until the store has it.
+	lastWrite stored
+	// hold is the reason that was last logged.
+	hold writepolicy.Reason
+
+	retryAt time.Time
+	backoff kube.Backoff
+	// failure is the class of write error that was last logged.
+	failure kube.Failure
+	// tooLargeAt is the generation for which only the smallest status is accepted.
+	tooLargeAt int64
+
+	causesSyncingSince time.Time
+
+	// changedAt is when the oldest change not yet written was observed.
+	changedAt time.Time
+	// readyGeneration is the last generation whose time to Ready was measured.
+	readyGeneration int64
+	// recorded is what the last Event, or the status before an apply, said.
+	recorded *conditionPair
+}
+
+// sinceApply starts afresh with each apply.
+type sinceApply struct {
+	// written is true once the group holds a status that we computed.
+	written      bool
+	confirmation *watch.Confirmation
+	// limiter is here so that writes that answer a syncer are not rate-limited.
+	limiter      writepolicy.Limiter
+	pendingSince time.Time
+}
+
+// stored is a version of a group, and how it reads.
+type stored struct {
+	object *kpt.ResourceGroup
+	state  groupstatus.State
+}
+
+// withStatus returns the group as it would be after a write.
+func (s stored) withStatus(status kpt.ResourceGroupStatus) stored {
+	object := *s.object
+	object.Status = status
+	return stored{object: &object, state: groupstatus.Read(&object).State}
+}
+
+// newest prefers our last write to an older version in the store, so that a
+// quick second write does not conflict with the first.
+func (h *history) newest(group *groupstore.Group) stored {
+	if last := h.lastWrite.object; last != nil && reflector.ParseVersion(last.ResourceVersion) > reflector.ParseVersion(group.Object.ResourceVersion) {
+		return h.lastWrite
+	}
+	h.lastWrite = stored{}
+	return stored{object: group.Object, state: group.State}
+}
+
+func (h *history) dropConfirmation() {
+	if h.confirmation != nil {
+		h.confirmation.Cancel()
+		h.confirmation = nil
+	}
+}
+
+// histories is safe for concurrent use. Each history belongs to the one worker
+// that has its group.
+type histories struct {
+	mu    sync.Mutex
+	byKey map[types.NamespacedName]*history
+}
+
+func (hs *histories) of(key types.NamespacedName, group *groupstore.Group) *history {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	if hs.byKey == nil {
+		hs.byKey = map[types.NamespacedName]*history{}
+	}
+	h := hs.byKey[key]
+	if h == nil {
+		h = &history{}
+		hs.byKey[key] = h
+	}
+	if h.uid != group.Object.UID {
+		h.dropConfirmation()
+		*h = history{uid: group.Object.UID, hold: h.hold}
+	}
+	if !h.appliedAt.Equal(group.AppliedAt) {
+		h.dropConfirmation()
+		h.appliedAt, h.sinceApply = group.AppliedAt, sinceApply{}
+	}
+	return h
+}
+
+func (hs *histories) forget(key types.NamespacedName) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	if h := hs.byKey[key]; h != nil {
+		h.dropConfirmation()
+		delete(hs.byKey, key)
+	}
+}

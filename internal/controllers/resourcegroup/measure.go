@@ -1,0 +1,50 @@
+package resourcegroup
+
+import (
+	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/metrics"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+// summarize gives the metrics of a status that the group now holds.
+func summarize(next computed, state groupstatus.State) metrics.Group {
+	summary := metrics.Group{
+		Members: len(next.members), ByStatus: map[kpt.Status]int{},
+		Failed:       state == groupstatus.Failed,
+		Ready:        isTrue(next.status, kpt.ConditionReady),
+		ReadySince:   kpt.FindCondition(next.status.Conditions, kpt.ConditionReady).LastTransitionTime.Time,
+		Stalled:      isTrue(next.status, kpt.ConditionStalled),
+		StalledSince: kpt.FindCondition(next.status.Conditions, kpt.ConditionStalled).LastTransitionTime.Time,
+	}
+	namespaces := map[string]bool{}
+	for _, member := range next.members {
+		summary.ByStatus[member.Status]++
+		namespaces[member.ID.Namespace] = true
+		if member.ID.Namespace == "" {
+			summary.ClusterScoped++
+		}
+		if member.ID.Group == "apiextensions.k8s.io" && member.ID.Kind == "CustomResourceDefinition" {
+			summary.CRDs++
+		}
+		if aggregate.IsConfigConnector(member.ID.Group) {
+			summary.ConfigConnector++
+			summary.PipelineError = summary.PipelineError || member.Status != kpt.Current
+		}
+	}
+	summary.Current, summary.Namespaces = summary.ByStatus[kpt.Current], len(namespaces)
+	summary.PipelineError = summary.PipelineError || summary.ByStatus[kpt.Failed] > 0
+	return summary
+}
+
+func (p *pass) measureWrite(status kpt.ResourceGroupStatus) {
+	h := p.history
+	if !h.changedAt.IsZero() {
+		p.Metrics.ObserveStatusLag(p.Clock.Since(h.changedAt))
+	}
+	// The start of an inherited generation is not known.
+	if isTrue(status, kpt.ConditionReady) && h.readyGeneration != p.object.Generation && !p.group.Inherited {
+		h.readyGeneration = p.object.Generation
+		p.Metrics.ObserveTimeToReady(p.Clock.Since(p.group.SpecSeenAt))
+	}
+}

@@ -1,0 +1,119 @@
+// Package engine keeps the statuses of groups live against one cluster. It takes
+// groups from a Source, gives statuses to a Sink, and holds no global state.
+//
+// Lock order: watch.Manager, then a reflector, then one of the resource map, the
+// group store and the metrics. Those three call out to nothing while locked.
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/record"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+
+	"rollcall.dev/rollcall/internal/controllers/resourcegroup"
+	"rollcall.dev/rollcall/internal/controllers/root"
+	"rollcall.dev/rollcall/internal/groupstore"
+	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/metrics"
+	"rollcall.dev/rollcall/internal/resourcemap"
+	"rollcall.dev/rollcall/internal/scope"
+	"rollcall.dev/rollcall/internal/typeresolver"
+	"rollcall.dev/rollcall/internal/watch"
+)
+
+// Source gives groups.
+type Source interface {
+	// Follow keeps a store in step with the groups until the context ends, as a
+	// reflector does: Replace comes first, and each group passes through Prepare.
+	Follow(ctx context.Context, store *groupstore.Store) error
+}
+
+// Sink takes statuses.
+type Sink = resourcegroup.Sink
+
+// Config is what an engine works with.
+type Config struct {
+	// Client and Discovery reach the cluster. The engine only reads through them.
+	Client    rest.Interface
+	Discovery discovery.DiscoveryInterfaceWithContext
+	Source    Source
+	Sink      Sink
+	// Clock gives the time of every verdict, hold and requeue.
+	Clock   clock.WithTicker
+	Metrics *metrics.Store
+
+	// The rest is optional.
+	Policy scope.Policy
+	// Recorder gets an Event when a group's Ready or Stalled changes.
+	Recorder record.EventRecorder
+	// OtherControllerActive stops all writes while it reports true. Call Resync when that ends.
+	OtherControllerActive func() bool
+	// Concurrency is how many groups are worked on at once.
+	Concurrency int
+	// SyncPeriod is how often every status is computed again regardless.
+	SyncPeriod time.Duration
+	Log        logr.Logger
+}
+
+// Engine serves one cluster, and can be started once.
+type Engine struct {
+	// Types and Groups may be read, and subscribed to before Start.
+	Types  *typeresolver.Resolver
+	Groups *groupstore.Store
+	// Watches must be given the health rules: it judges nothing until SetJudge is called.
+	Watches *watch.Manager
+
+	root  *root.Controller
+	parts []func(context.Context) error
+}
+
+// New connects the parts.
+func New(c Config) *Engine {
+	resolver := typeresolver.New(c.Client, c.Discovery, c.Clock, c.Log.WithName("types"))
+	groups := groupstore.New(c.Policy, c.Clock)
+	resources := resourcemap.New(c.Policy, c.Clock)
+	watches := watch.NewManager(watch.Config{
+		Client: c.Client, Namespace: c.Policy.Namespace, Map: resources, RefreshTypes: resolver.Refresh,
+		Metrics: c.Metrics, Clock: c.Clock, Log: c.Log.WithName("watch"),
+	})
+	events := make(chan event.TypedGenericEvent[types.NamespacedName])
+	indexer := root.New(root.Config{
+		Groups: groups, Types: resolver, Map: resources, Events: events, SyncPeriod: c.SyncPeriod,
+		Policy: c.Policy, Metrics: c.Metrics, Clock: c.Clock, Log: c.Log,
+	})
+	writer := resourcegroup.New(resourcegroup.Config{
+		Groups: groups, Types: resolver, Map: resources, Watches: watches, Events: events, Concurrency: c.Concurrency,
+		Sink: c.Sink, Recorder: c.Recorder, OtherControllerActive: c.OtherControllerActive,
+		Policy: c.Policy, Metrics: c.Metrics, Clock: c.Clock, Log: c.Log,
+	})
+	follow := func(ctx context.Context) error { return c.Source.Follow(ctx, groups) }
+	return &Engine{
+		Types: resolver, Groups: groups, Watches: watches, root: indexer,
+		parts: []func(context.Context) error{resolver.Start, follow, watches.Start, indexer.Start, writer.Start},
+	}
+}
+
+// Start blocks until the context ends, or a part fails, and all parts have stopped.
+func (e *Engine) Start(ctx context.Context) error {
+	running, ctx := errgroup.WithContext(ctx)
+	for _, start := range e.parts {
+		running.Go(func() error { return start(ctx) })
+	}
+	return running.Wait()
+}
+
+// Synced reports whether the groups and the API types have been listed.
+func (e *Engine) Synced() bool {
+	return e.Groups.Health().Phase != reflector.Syncing && e.Types.Snapshot() != nil
+}
+
+// Resync has every status computed again. It does not block.
+func (e *Engine) Resync() { e.root.Resync() }

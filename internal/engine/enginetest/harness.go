@@ -1,0 +1,166 @@
+// Package enginetest runs an engine on a cluster and groups in memory, on the
+// fake time of a testing/synctest bubble. Minutes pass in milliseconds.
+package enginetest
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
+
+	"rollcall.dev/rollcall/internal/engine"
+	"rollcall.dev/rollcall/internal/kube/kubetest"
+	"rollcall.dev/rollcall/internal/metrics"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	"rollcall.dev/rollcall/pkg/health"
+)
+
+// shiftedClock is the bubble's time, moved to another date. Code that reads
+// time.Now instead of the engine's clock is decades off.
+type shiftedClock struct {
+	clock.RealClock
+	shift time.Duration
+}
+
+func (c shiftedClock) Now() time.Time                  { return time.Now().Add(c.shift) }
+func (c shiftedClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
+
+// Harness is for one goroutine. Each method that changes something returns once the engine is idle.
+type Harness struct {
+	t       *testing.T
+	Cluster *kubetest.Cluster
+	// Config may be changed before Start.
+	Config engine.Config
+	// Engine is nil until Start.
+	Engine *engine.Engine
+
+	groups *memoryGroups
+	stop   func()
+}
+
+// Run calls a test in a bubble whose clock starts at a moment. It fails the
+// test if a goroutine outlives the engine.
+func Run(t *testing.T, start time.Time, test func(*testing.T, *Harness)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		clock := shiftedClock{shift: time.Until(start)}
+		h := &Harness{
+			t: t, Cluster: kubetest.NewCluster(t), stop: func() {},
+			groups: &memoryGroups{clock: clock, byKey: map[types.NamespacedName]*kpt.ResourceGroup{}},
+		}
+		h.Config = engine.Config{Client: h.Cluster.Client, Discovery: h.Cluster.Discovery, Source: h.groups, Sink: h.groups, Clock: clock}
+		defer func() { h.stop() }()
+		test(t, h)
+	})
+}
+
+// Start starts an engine that knows nothing, in place of any that runs.
+func (h *Harness) Start(rules ...*health.Rule) {
+	h.stop()
+	h.Config.Metrics = metrics.NewStore()
+	h.Config.Metrics.SetLeader(true)
+	h.Engine = engine.New(h.Config)
+	h.Engine.Watches.SetJudge(health.NewJudge(rules...))
+
+	ctx, cancel := context.WithCancel(h.t.Context())
+	stopped := make(chan error)
+	go func() { stopped <- h.Engine.Start(ctx) }()
+	h.stop = func() {
+		cancel()
+		if err := <-stopped; err != nil {
+			h.t.Errorf("the engine failed: %v", err)
+		}
+	}
+	h.Advance(time.Millisecond)
+}
+
+// Now is the time on the engine's clock.
+func (h *Harness) Now() time.Time { return h.Config.Clock.Now() }
+
+// Advance lets time pass.
+func (h *Harness) Advance(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+// Put creates or replaces objects in the cluster.
+func (h *Harness) Put(objects ...*unstructured.Unstructured) {
+	for _, object := range objects {
+		h.Cluster.Put(object)
+	}
+	h.Advance(time.Millisecond)
+}
+
+// Edit changes a group, or creates it. A change to its spec raises its generation.
+func (h *Harness) Edit(key types.NamespacedName, edit func(*kpt.ResourceGroup)) {
+	g := h.groups
+	g.mu.Lock()
+	before := g.byKey[key]
+	if before == nil {
+		before = &kpt.ResourceGroup{}
+		before.Namespace, before.Name, before.UID = key.Namespace, key.Name, types.UID(key.String())
+	}
+	group := before.DeepCopy()
+	if edit(group); group.Generation == 0 || !reflect.DeepEqual(group.Spec, before.Spec) {
+		group.Generation++
+	}
+	g.put(group)
+	g.mu.Unlock()
+	h.Advance(time.Millisecond)
+}
+
+// List makes a group list some objects.
+func (h *Harness) List(key types.NamespacedName, members ...*unstructured.Unstructured) {
+	h.Edit(key, func(group *kpt.ResourceGroup) {
+		group.Spec.Resources = nil
+		for _, member := range members {
+			group.Spec.Resources = append(group.Spec.Resources, kpt.ObjectRef{
+				Group: member.GroupVersionKind().Group, Kind: member.GetKind(), Namespace: member.GetNamespace(), Name: member.GetName(),
+			})
+		}
+	})
+}
+
+// RefuseWrites makes every status write fail with an error, or with nil succeed again.
+func (h *Harness) RefuseWrites(err error) {
+	h.groups.mu.Lock()
+	defer h.groups.mu.Unlock()
+	h.groups.refusal = err
+}
+
+// Group returns a group as it is stored. It must not be modified.
+func (h *Harness) Group(key types.NamespacedName) *kpt.ResourceGroup {
+	h.groups.mu.Lock()
+	defer h.groups.mu.Unlock()
+	return h.groups.byKey[key]
+}
+
+// Writes returns a group's status writes so far.
+func (h *Harness) Writes(key types.NamespacedName) []Write {
+	h.groups.mu.Lock()
+	defer h.groups.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(h.groups.writes), func(w Write) bool { return keyOf(w.Group) != key })
+}
+
+// Metric returns a metric's series, sorted, as in "shop/web=1 shop/api=0".
+func (h *Harness) Metric(name string) string {
+	var all []string
+	for _, metric := range metrics.Catalog() {
+		if metric.Name != name {
+			continue
+		}
+		for series := range h.Config.Metrics.Snapshot().Series(metric) {
+			all = append(all, fmt.Sprint(strings.Join(series.Labels, ","), "=", series.Value))
+		}
+	}
+	slices.Sort(all)
+	return strings.Join(all, " ")
+}

@@ -1,0 +1,58 @@
+package enginetest
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"os"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+// Trace is what watches of a real cluster delivered, in order of arrival.
+type Trace []TraceEvent
+
+// TraceEvent is one line of a trace file.
+type TraceEvent struct {
+	At     time.Time                  `json:"at"`
+	Type   watch.EventType            `json:"type"`
+	Object *unstructured.Unstructured `json:"object"`
+}
+
+// ReadTrace reads a file of gzipped JSON Lines.
+func ReadTrace(t testing.TB, path string) Trace {
+	t.Helper()
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	lines, err := gzip.NewReader(file)
+	if err != nil {
+		t.Fatalf("%s: %v", path, err)
+	}
+	var trace Trace
+	for decoder := json.NewDecoder(lines); decoder.More(); {
+		var event TraceEvent
+		if err := decoder.Decode(&event); err != nil {
+			t.Fatalf("%s: %v", path, err)
+		}
+		trace = append(trace, event)
+	}
+	return trace
+}
+
+// Replay makes each change of a trace in the cluster when its time comes.
+func (h *Harness) Replay(trace Trace) {
+	for _, event := range trace {
+		h.Advance(event.At.Sub(h.Now()))
+		if event.Type == watch.Deleted {
+			h.Cluster.Delete(event.Object)
+		} else {
+			h.Cluster.Put(event.Object)
+		}
+	}
+	h.Advance(0)
+}

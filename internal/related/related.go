@@ -1,0 +1,107 @@
+// Package related refines a member's verdict by other objects, such as a
+// workload's by its pods. It does no I/O and never reads the clock.
+//
+// To add a refinement, write one file: declare each Kind that it needs,
+// implement Refinement, and put its constructor in refinements. The engine
+// watches whatever a refinement asks for, for as long as it asks.
+package related
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"rollcall.dev/rollcall/pkg/health"
+)
+
+// refinements are tried in order. Each returns nil for an object that is not its own.
+var refinements = []func(*unstructured.Unstructured, health.Verdict) Refinement{workloadOf, claimOf}
+
+// For returns the refinement of v, the verdict on obj, or nil if there is none.
+func For(obj *unstructured.Unstructured, v health.Verdict) Refinement {
+	for _, refinementOf := range refinements {
+		if refinement := refinementOf(obj, v); refinement != nil {
+			return refinement
+		}
+	}
+	return nil
+}
+
+// Refinement is what is kept of a member to refine its verdict later. It is
+// immutable, and is compared with reflect.DeepEqual.
+type Refinement interface {
+	// Refine returns the verdict at m.Now, and when time alone may change it, or zero.
+	Refine(m Member) (verdict health.Verdict, next time.Time)
+}
+
+// Member is the input of a refinement.
+type Member struct {
+	Namespace string
+	// Verdict is the member's own at Now, whatever its status. It has no Next.
+	Verdict health.Verdict
+	Now     time.Time
+	Finder  Finder
+}
+
+// Kind declares a kind of related object, and what to keep of each.
+type Kind struct {
+	GVK      schema.GroupVersionKind
+	Resource string
+	// Public marks a cluster-scoped kind that refines the members of any tenant.
+	// What is kept of it must be no secret. Other kinds pass the tenant check.
+	Public bool
+	// Keep returns nil for an object that no refinement needs.
+	Keep func(*unstructured.Unstructured) Object
+}
+
+// Object is what is kept of a related object. It is immutable, and is compared
+// with reflect.DeepEqual: an update that leaves it equal costs nothing.
+type Object interface {
+	// Keys are the query keys that find the object.
+	Keys() []string
+}
+
+// Query selects the objects of a kind that have a key.
+type Query struct {
+	Kind *Kind
+	// Namespace is empty for a cluster-scoped kind.
+	Namespace, Key string
+}
+
+// Role says what the answer to a query can do to a verdict, and so how long
+// a status waits for it.
+type Role int
+
+const (
+	// Explains marks objects that add a cause. A status waits for them briefly.
+	Explains Role = iota
+	// Decides marks objects that can make a member Current, or keep it from
+	// being so. A status waits for them as it does for members.
+	Decides
+)
+
+// Finder answers queries.
+type Finder interface {
+	// Find returns the objects in no order. It reports false if they cannot be
+	// seen, as without permission: the verdict must then stand as it is.
+	Find(Query, Role) (objects []Object, known bool)
+}
+
+// find is Find for a kind whose objects are of type T.
+func find[T Object](m Member, query Query, role Role) ([]T, bool) {
+	objects, known := m.Finder.Find(query, role)
+	typed := make([]T, len(objects))
+	for i, object := range objects {
+		typed[i] = object.(T)
+	}
+	return typed, known
+}
+
+// Earlier returns the earlier of two moments, taking the zero time for never.
+func Earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,196 @@
+package resourcemap
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/related"
+)
+
+// RelatedScope is what one watch of related objects covers.
+type RelatedScope struct {
+	Kind *related.Kind
+	// Namespace is empty for a cluster-scoped kind.
+	Namespace string
+}
+
+func scopeOf(query related.Query) RelatedScope {
+	return RelatedScope{Kind: query.Kind, Namespace: query.Namespace}
+}
+
+// RelatedStore holds the related objects of one scope, as the store of their reflector.
+type RelatedStore struct {
+	m *Map
+
+	health reflector.Health
+	byName map[string]related.Object
+	// byKey holds the objects of each query key, by name.
+	byKey map[string]map[string]related.Object
+	// changes counts the updates, so that Subscribe can tell that a view is behind.
+	changes uint64
+
+	// subscribers holds the groups that asked for each key.
+	subscribers map[string]map[*group]struct{}
+	// idleSince is when a subscriber last left.
+	idleSince time.Time
+}
+
+// Replace implements reflector.Store.
+func (s *RelatedStore) Replace(objects map[types.NamespacedName]related.Object, _ reflector.Listing) {
+	s.m.change(func() []*group {
+		s.byName, s.byKey = make(map[string]related.Object, len(objects)), map[string]map[string]related.Object{}
+		for key, object := range objects {
+			s.add(key.Name, object)
+		}
+		s.changes++
+		return s.allSubscribers()
+	})
+}
+
+// Put implements reflector.Store. A nil object is one that is not kept.
+func (s *RelatedStore) Put(key types.NamespacedName, object related.Object, _ reflector.Version) {
+	s.m.change(func() []*group {
+		old := s.byName[key.Name]
+		if reflect.DeepEqual(old, object) {
+			return nil
+		}
+		s.remove(key.Name)
+		s.add(key.Name, object)
+		s.changes++
+		return append(s.subscribersOf(old), s.subscribersOf(object)...)
+	})
+}
+
+// Delete implements reflector.Store.
+func (s *RelatedStore) Delete(key types.NamespacedName, _ related.Object, version reflector.Version) {
+	s.Put(key, nil, version)
+}
+
+// SetHealth implements reflector.Store.
+func (s *RelatedStore) SetHealth(health reflector.Health) {
+	s.m.change(func() []*group {
+		s.health = health
+		s.changes++
+		return s.allSubscribers()
+	})
+}
+
+func (s *RelatedStore) add(name string, object related.Object) {
+	if object == nil {
+		return
+	}
+	s.byName[name] = object
+	for _, key := range object.Keys() {
+		addTo(s.byKey, key, name, object)
+	}
+}
+
+func (s *RelatedStore) remove(name string) {
+	if object := s.byName[name]; object != nil {
+		for _, key := range object.Keys() {
+			removeFrom(s.byKey, key, name)
+		}
+		delete(s.byName, name)
+	}
+}
+
+func (s *RelatedStore) subscribersOf(object related.Object) (groups []*group) {
+	if object != nil {
+		for _, key := range object.Keys() {
+			groups = slices.AppendSeq(groups, maps.Keys(s.subscribers[key]))
+		}
+	}
+	return groups
+}
+
+func (s *RelatedStore) allSubscribers() []*group {
+	all := map[*group]struct{}{}
+	for _, groups := range s.subscribers {
+		maps.Copy(all, groups)
+	}
+	return keysOf(all)
+}
+
+func addTo[K comparable, V any](index map[string]map[K]V, key string, entry K, value V) {
+	if index[key] == nil {
+		index[key] = map[K]V{}
+	}
+	index[key][entry] = value
+}
+
+func removeFrom[K comparable, V any](index map[string]map[K]V, key string, entry K) {
+	if delete(index[key], entry); len(index[key]) == 0 {
+		delete(index, key)
+	}
+}
+
+// relatedVersion identifies what a query was answered from. It is zero for a scope without a store.
+type relatedVersion struct {
+	store   *RelatedStore
+	changes uint64
+}
+
+// findRelated answers as Syncing for a scope that nobody has subscribed to yet.
+func (m *Map) findRelated(query related.Query) ([]related.Object, reflector.Health, relatedVersion) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	store := m.related[scopeOf(query)]
+	if store == nil {
+		return nil, reflector.Health{Phase: reflector.Syncing}, relatedVersion{}
+	}
+	found := store.byKey[query.Key]
+	objects := slices.AppendSeq(make([]related.Object, 0, len(found)), maps.Values(found))
+	return objects, store.health, relatedVersion{store, store.changes}
+}
+
+// Subscribe records that a group's status is computed from a view. The related
+// objects that the view asked for get watched, in place of those that the one
+// before asked for, and a change to them touches the group.
+func (m *Map) Subscribe(key types.NamespacedName, view View) {
+	m.change(func() []*group {
+		g := m.groups[key]
+		if g == nil {
+			return nil
+		}
+		if g.changedAt.Equal(view.ChangedAt) {
+			g.changedAt = time.Time{}
+		}
+		if missedChange := m.setQueries(g, view.queries); missedChange {
+			return []*group{g}
+		}
+		return nil
+	})
+}
+
+// setQueries reports whether the answer to a new query may have changed before the group subscribed to it.
+func (m *Map) setQueries(g *group, queries map[related.Query]relatedVersion) (missedChange bool) {
+	for query, seen := range queries {
+		if _, subscribed := g.queries[query]; !subscribed {
+			store := m.relatedStore(scopeOf(query))
+			addTo(store.subscribers, query.Key, g, struct{}{})
+			missedChange = missedChange || store.changes != seen.changes || seen.store != nil && seen.store != store
+		}
+	}
+	for query := range g.queries {
+		if _, kept := queries[query]; !kept {
+			store := m.related[scopeOf(query)]
+			removeFrom(store.subscribers, query.Key, g)
+			store.idleSince = m.clock.Now()
+		}
+	}
+	g.queries = queries
+	return missedChange
+}
+
+func (m *Map) relatedStore(scope RelatedScope) *RelatedStore {
+	if m.related[scope] == nil {
+		m.related[scope] = &RelatedStore{m: m, subscribers: map[string]map[*group]struct{}{}}
+		m.wantedChanged()
+	}
+	return m.related[scope]
+}

@@ -1,0 +1,61 @@
+package runner
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/discovery"
+	"k8s.io/utils/clock"
+
+	"rollcall.dev/rollcall/internal/controllers/healthrule"
+	"rollcall.dev/rollcall/internal/controllers/mirror"
+	"rollcall.dev/rollcall/internal/engine"
+	"rollcall.dev/rollcall/internal/othercontroller"
+)
+
+// serve runs an engine on the cluster's groups, and the controllers around it,
+// until the context ends. They start from nothing in each term as leader.
+func (p *process) serve(ctx context.Context) error {
+	target, opts, log := p.target, p.opts, p.log
+	client, wallClock := target.client, clock.RealClock{}
+	discoveryClient, err := discovery.NewDiscoveryClientForConfigAndClient(target.config, target.httpClient)
+	if err != nil {
+		return err
+	}
+	recorder, stopRecording, err := startEventRecorder(target)
+	if err != nil {
+		return err
+	}
+	defer stopRecording()
+
+	var parts []func(context.Context) error
+	other := &othercontroller.Detector{}
+	if holdsItsLease := opts.leaderElection && leaseOf(target, opts) == othercontroller.Lease; !holdsItsLease {
+		other = othercontroller.NewDetector(client, log.WithName("othercontroller"))
+		parts = append(parts, other.Start)
+	}
+	groups := engine.ClusterGroups{Client: client, Namespace: opts.policy.Namespace, Log: log.WithName("groups")}
+	e := engine.New(engine.Config{
+		Client: client, Discovery: discoveryClient, Source: groups, Sink: groups, Clock: wallClock, Metrics: p.metrics,
+		Policy: opts.policy, Recorder: recorder, OtherControllerActive: other.Active,
+		Concurrency: opts.concurrency, SyncPeriod: opts.syncPeriod, Log: log,
+	})
+	other.OnInactive(e.Resync)
+	rules := healthrule.New(healthrule.Config{Client: client, Types: e.Types, Watches: e.Watches, Clock: wallClock, Log: log.WithName("healthrule")})
+	parts = append(parts, e.Start, rules.Start)
+	if len(opts.mirrors) > 0 {
+		parts = append(parts, mirror.New(mirror.Config{
+			Client: client, Groups: e.Groups, Types: e.Types, Policy: opts.policy, Sources: opts.mirrors, Clock: wallClock, Log: log.WithName("mirror"),
+		}).Start)
+	}
+
+	p.engine.Store(e)
+	defer p.engine.Store(nil)
+	p.metrics.SetLeader(true)
+	defer p.metrics.SetLeader(false)
+	running, ctx := errgroup.WithContext(ctx)
+	for _, start := range parts {
+		running.Go(func() error { return start(ctx) })
+	}
+	return running.Wait()
+}
