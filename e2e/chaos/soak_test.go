@@ -25,6 +25,12 @@ var churnTime = flag.Duration("churn", 5*time.Second, "how long the soak test ch
 // heapSlack is what maps and buffers may keep of their peak size.
 const heapSlack = 512 << 10
 
+// restingWatches are those of a controller whose only members are ConfigMaps.
+// A first Ready does not show them all: it need not wait for the HealthRules.
+var restingWatches = map[string]int{
+	"apiservices": 1, "configmaps": 1, "customresourcedefinitions": 1, "healthrules": 1, "leases": 1, "resourcegroups": 1,
+}
+
 func TestSoak(t *testing.T) {
 	s := newStage(t)
 	metricsAddress, err := loopback.Address()
@@ -42,9 +48,8 @@ func TestSoak(t *testing.T) {
 
 	// One wave fills the caches that a process fills only once.
 	work.settleIn()
-	resting := running.proxy.OpenWatches()
 	work.wave(func() {})
-	start := gauges.atRest(resting)
+	start := gauges.atRest()
 
 	peak := start
 	for end := time.Now().Add(*churnTime); time.Now().Before(end); {
@@ -122,12 +127,12 @@ func (g gauges) read() level {
 	return now
 }
 
-// atRest waits until only the resting watches are open, and two readings agree.
-func (g gauges) atRest(watches map[string]int) (now level) {
+// atRest waits until exactly the resting watches are open, and two readings agree.
+func (g gauges) atRest() (now level) {
 	g.eventually("the controller to rest", func() error {
 		before := now
-		if now = g.read(); !maps.Equal(now.watches, watches) || now.goroutines != before.goroutines {
-			return fmt.Errorf("it has %s: %v", now, now.watches)
+		if now = g.read(); !maps.Equal(now.watches, restingWatches) || now.goroutines != before.goroutines {
+			return fmt.Errorf("it has %s: %v, want %v", now, now.watches, restingWatches)
 		}
 		return nil
 	})
