@@ -47,7 +47,7 @@ func (f *Fixture) ConfigMap(name string) *corev1.ConfigMap {
 	return objects.ConfigMap(f.Namespace, name)
 }
 
-// Deployment stays InProgress unless the test calls simulate.
+// Deployment stays InProgress unless the test calls Simulate.
 func (f *Fixture) Deployment(name, image string) *appsv1.Deployment {
 	return objects.Deployment(f.Namespace, name, image)
 }
@@ -102,7 +102,7 @@ func (f *Fixture) Update(object client.Object, change func()) {
 	f.rewrite(object, change, func() error { return f.Client.Update(f.Ctx, object) })
 }
 
-// UpdateStatus is update for the status subresource.
+// UpdateStatus is Update for the status subresource.
 func (f *Fixture) UpdateStatus(object client.Object, change func()) {
 	f.T.Helper()
 	f.rewrite(object, change, func() error { return f.Client.Status().Update(f.Ctx, object) })
