@@ -12,6 +12,7 @@ import (
 // GroupCheck says what is wrong with one version of a group, or returns nil.
 type GroupCheck func(*v1alpha1.ResourceGroup) error
 
+// AllOf reports every check that fails.
 func AllOf(checks ...GroupCheck) GroupCheck {
 	return func(group *v1alpha1.ResourceGroup) error {
 		var errs []error
@@ -22,6 +23,7 @@ func AllOf(checks ...GroupCheck) GroupCheck {
 	}
 }
 
+// IsObserved wants a status about the present generation.
 func IsObserved(group *v1alpha1.ResourceGroup) error {
 	if group.Status.ObservedGeneration != group.Generation {
 		return fmt.Errorf("want observedGeneration %d", group.Generation)
@@ -29,6 +31,7 @@ func IsObserved(group *v1alpha1.ResourceGroup) error {
 	return nil
 }
 
+// The conditions of a healthy group.
 var (
 	IsReady      = ConditionIs(v1alpha1.ConditionReady, v1alpha1.ConditionTrue, v1alpha1.ReasonAllCurrent)
 	IsNotStalled = ConditionIs(v1alpha1.ConditionStalled, v1alpha1.ConditionFalse, v1alpha1.ReasonFinishReconciling)
@@ -39,10 +42,12 @@ func IsNotReady[Reason ~string](reason Reason) GroupCheck {
 	return ConditionIs(v1alpha1.ConditionReady, v1alpha1.ConditionFalse, string(reason))
 }
 
+// IsStalled wants Stalled=True with the reason.
 func IsStalled(reason string) GroupCheck {
 	return ConditionIs(v1alpha1.ConditionStalled, v1alpha1.ConditionTrue, reason)
 }
 
+// ConditionIs wants one of the group's conditions with the status and reason.
 func ConditionIs(conditionType string, status v1alpha1.ConditionStatus, reason string) GroupCheck {
 	return func(group *v1alpha1.ResourceGroup) error {
 		if c := v1alpha1.FindCondition(group.Status.Conditions, conditionType); c == nil || c.Status != status || c.Reason != reason {
@@ -94,6 +99,7 @@ func MemberSays(name, text string) GroupCheck {
 	}
 }
 
+// SubgroupIs wants the named subgroup in the state.
 func SubgroupIs(name string, state v1alpha1.Status) GroupCheck {
 	return func(group *v1alpha1.ResourceGroup) error {
 		for _, entry := range group.Status.SubgroupStatuses {
@@ -105,6 +111,7 @@ func SubgroupIs(name string, state v1alpha1.Status) GroupCheck {
 	}
 }
 
+// GenerationAtLeast leaves out the versions before a change of the spec.
 func GenerationAtLeast(generation int64) GroupCheck {
 	return func(group *v1alpha1.ResourceGroup) error {
 		if group.Generation < generation {

@@ -24,6 +24,7 @@ func Actuated(member client.Object, strategy v1alpha1.Strategy, actuation v1alph
 	}
 }
 
+// Applied is the entry of a member that a syncer has applied.
 func Applied(member client.Object) v1alpha1.ResourceStatus {
 	return Actuated(member, v1alpha1.StrategyApply, v1alpha1.ActuationSucceeded)
 }

@@ -180,6 +180,7 @@ func (f *Fixture) AwaitPermission(identity *rest.Config, action authorizationv1.
 	})
 }
 
+// Annotated replaces the object's annotations with pairs of key and value.
 func Annotated[T client.Object](object T, pairs ...string) T {
 	annotations := map[string]string{}
 	for pair := range slices.Chunk(pairs, 2) {

@@ -103,6 +103,7 @@ func (f *Fixture) Address() string {
 	return address
 }
 
+// SentinelPrefix begins the names of the objects whose writes WritesDuring leaves out.
 const SentinelPrefix = "sentinel-"
 
 // Settle stands in for a sleep. It sends a new group, and then a new member,

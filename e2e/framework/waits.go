@@ -79,6 +79,7 @@ type groupError struct {
 
 func (e *groupError) Error() string { return e.cause.Error() + "\n" + DescribeGroup(e.group) }
 
+// DescribeGroup renders a group's status for a failure message.
 func DescribeGroup(group *v1alpha1.ResourceGroup) string {
 	status, err := yaml.Marshal(group.Status)
 	if err != nil {

@@ -43,7 +43,7 @@ func useShared() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer cluster.Stop()
+	defer func() { _ = cluster.Stop() }()
 	fmt.Printf("%d %s %q\n", os.Getpid(), strings.TrimPrefix(cluster.Admin().Host, "https://"), cluster.Kubeconfig)
 	_, _ = io.Copy(io.Discard, os.NewFile(3, "lifeline"))
 }
