@@ -20,8 +20,9 @@ generate: ## Regenerate deep copies, CRDs and other generated files
 	$(call tool,controller-gen) object paths=./pkg/apis/... crd output:crd:dir=manifests/base/crds
 	go generate ./...
 
+# The syncers' tests mostly wait, for five minutes, so they start first and get a slot of their own.
 test: ## Run unit and end-to-end tests with the race detector; TESTFLAGS go to go test
-	go test -race -timeout 30m $(TESTFLAGS) ./...
+	go test -race -timeout 30m -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) $(TESTFLAGS) ./e2e/syncers ./...
 
 lint: ## Check style, import direction and that generated files are up to date
 	hack/lint.sh $(call tool,golangci-lint)

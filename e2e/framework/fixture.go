@@ -28,7 +28,7 @@ var shared = sync.OnceValues(controlplane.Shared)
 func Main(m *testing.M) {
 	controlplane.KeepIfAsked()
 	// Tests mostly wait, so by default more run at once than there are cores.
-	if err := flag.Set("test.parallel", "8"); err != nil {
+	if err := flag.Set("test.parallel", "6"); err != nil {
 		panic(err)
 	}
 	m.Run()
