@@ -66,7 +66,7 @@ func (w *KindWatch[T]) Stop() {
 }
 
 func (w *KindWatch[T]) start(ctx context.Context, resource schema.GroupVersionResource) {
-	ctx, w.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	ctx, w.cancel = context.WithCancel(context.WithoutCancel(ctx)) //nolint:gosec // Stop calls it.
 	w.resource, w.store = resource, w.NewStore()
 	watch := reflector.New(w.NewFeed(resource), w.store, w.Options)
 	w.running.Go(func() { _ = watch.Start(ctx) })

@@ -16,8 +16,8 @@ func TestBackoffDoublesUpToItsCap(t *testing.T) {
 	firstDelays := map[time.Duration]bool{}
 	for range 100 {
 		var backoff kube.Backoff
-		for i, ceiling := range []time.Duration{200, 400, 800, 1600, 3200, 5000, 5000} {
-			ceiling *= time.Millisecond
+		for i, milliseconds := range []int{200, 400, 800, 1600, 3200, 5000, 5000} {
+			ceiling := time.Duration(milliseconds) * time.Millisecond
 			delay := backoff.Next(io.EOF)
 			if delay < ceiling/2 || delay >= ceiling {
 				t.Fatalf("delay %d is %s, want from %s to %s", i, delay, ceiling/2, ceiling)
