@@ -30,7 +30,7 @@ func (p *process) serve(ctx context.Context) error {
 
 	var parts []func(context.Context) error
 	other := &othercontroller.Detector{}
-	if holdsItsLease := opts.leaderElection && leaseOf(target, opts) == othercontroller.Lease; !holdsItsLease {
+	if sharesConfigSyncLease := opts.leaderElection && leaseOf(target, opts) == othercontroller.Lease; !sharesConfigSyncLease {
 		other = othercontroller.NewDetector(client, log.WithName("othercontroller"))
 		parts = append(parts, other.Start)
 	}

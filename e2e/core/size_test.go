@@ -115,11 +115,11 @@ func oversizedPlainGroup(f *framework.Fixture) {
 	group := hugeGroup(f, size)
 	f.Create(group, f.Parent("parent", "huge"))
 	f.StartController()
-	shed := f.AwaitGroup("huge", countsExactly(size), fitsTheLimit)
-	omitted := fmt.Sprintf("; %d entries omitted", size-len(shed.Status.ResourceStatuses))
-	f.Must(framework.ConditionSays(v1alpha1.ConditionReady, omitted)(shed))
-	if framework.MemberEntry(shed, "current").Status != "" {
-		f.T.Error("want the Current entry to be shed first")
+	cut := f.AwaitGroup("huge", countsExactly(size), fitsTheLimit)
+	omitted := fmt.Sprintf("; %d entries omitted", size-len(cut.Status.ResourceStatuses))
+	f.Must(framework.ConditionSays(v1alpha1.ConditionReady, omitted)(cut))
+	if framework.MemberEntry(cut, "current").Status != "" {
+		f.T.Error("want the Current entry to be omitted first")
 	}
 	f.AwaitGroup("parent", framework.SubgroupIs("huge", v1alpha1.Failed))
 	expectHugeGroupAtRest(f)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -86,11 +87,16 @@ func (c *Controller) Start(ctx context.Context) error {
 	return inner.Start(ctx)
 }
 
-// newQueue returns client-go's queue, because controller-runtime's takes no clock.
+// newQueue returns controller-runtime's queue, whose metrics dashboards know. It
+// takes no clock, so any but the real one gets client-go's.
 func (c *Controller) newQueue(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.queue = workqueue.NewTypedRateLimitingQueueWithConfig(limiter, workqueue.TypedRateLimitingQueueConfig[reconcile.Request]{Name: name, Clock: c.options.Clock})
+	if _, isReal := c.options.Clock.(clock.RealClock); isReal {
+		c.queue = priorityqueue.New(name, func(o *priorityqueue.Opts[reconcile.Request]) { o.RateLimiter, o.Log = limiter, c.options.Log })
+	} else {
+		c.queue = workqueue.NewTypedRateLimitingQueueWithConfig(limiter, workqueue.TypedRateLimitingQueueConfig[reconcile.Request]{Name: name, Clock: c.options.Clock})
+	}
 	for _, key := range c.early {
 		c.queue.Add(reconcile.Request{NamespacedName: key})
 	}

@@ -1,8 +1,9 @@
 // Package engine keeps the statuses of groups live against one cluster. It takes
 // groups from a Source, gives statuses to a Sink, and holds no global state.
 //
-// Lock order: watch.Manager, then a reflector, then one of the resource map, the
-// group store and the metrics. Those three call out to nothing while locked.
+// Lock order: watch.Manager, then a reflector or the mirror controller, then one
+// of the resource map, the group store and the metrics. Those three never nest,
+// and call nothing that can block while locked.
 package engine
 
 import (
@@ -46,7 +47,8 @@ type Config struct {
 	Discovery discovery.DiscoveryInterfaceWithContext
 	Source    Source
 	Sink      Sink
-	// Clock gives the time of every verdict, hold and requeue.
+	// Clock gives the time of every verdict, write decision and requeue. The
+	// time-outs of connections, and so a watch's grace, use package time.
 	Clock   clock.WithTicker
 	Metrics *metrics.Store
 

@@ -40,7 +40,7 @@ func readyShop(t *testing.T, h *enginetest.Harness) {
 	h.Advance(time.Minute)
 }
 
-func TestAHoldIsLoggedOnceAndCounted(t *testing.T) {
+func TestAHoldIsCountedAndLoggedWhenItChanges(t *testing.T) {
 	enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
 		var mu sync.Mutex
 		var lines []string
@@ -52,13 +52,17 @@ func TestAHoldIsLoggedOnceAndCounted(t *testing.T) {
 		readyShop(t, h)
 		expectMetric(t, h, heldMetric, "")
 
+		h.Edit(shop, func(group *kpt.ResourceGroup) {
+			revision("2")(group)
+			group.Labels = map[string]string{kpt.LabelInventoryID: "shop"}
+		})
 		h.Edit(shop, applyAs(kpt.LabelInventoryID, "shop", kpt.ActuationPending))
 		h.Put(deployment(t, 2, rolling))
 		expectMetric(t, h, heldMetric, "WaitingForKpt=1")
 		mu.Lock()
 		holds := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !strings.Contains(line, `"reason"="WaitingForKpt"`) })
 		mu.Unlock()
-		if len(holds) != 1 || !strings.Contains(holds[0], `"level"=1`) || !strings.Contains(holds[0], `"name"="shop"`) || !strings.Contains(holds[0], `"until"="2030-01-01T12:06:00`) {
+		if len(holds) != 2 || !strings.Contains(holds[1], `"level"=1`) || !strings.Contains(holds[1], `"name"="shop"`) || !strings.Contains(holds[1], `"until"="2030-01-01T12:06:00`) {
 			t.Errorf("logged %q", holds)
 		}
 
@@ -115,10 +119,10 @@ func TestAFailedWriteIsRetriedAsItsClassRequires(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
 				h.Start()
-				h.RefuseWrites(c.err)
+				h.RefuseWrites(shop, c.err)
 				h.List(shop)
 				expectMetric(t, h, heldMetric, "WriteFailed=1")
-				h.RefuseWrites(nil)
+				h.RefuseWrites(shop, nil)
 				h.Advance(c.notBefore)
 				expectState(t, h, shop, groupstatus.Unknown, "")
 				h.Advance(c.notAfter - c.notBefore)

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/engine/enginetest"
 	"rollcall.dev/rollcall/internal/groupstatus"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 // chain puts a Deployment some levels of subgroups below the group shop.
@@ -109,5 +111,53 @@ func TestACheckOfOneSubgroupDoesNotVouchForAnother(t *testing.T) {
 		if statesAt(h, shop, 2)[groupstatus.Ready] {
 			t.Error("the new revision was Ready for a while")
 		}
+	})
+}
+
+func TestAParentDoesNotFailOnTheStateFromBeforeItsSubgroupsApply(t *testing.T) {
+	enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
+		sourceIs := func(status kpt.Status) func(*kpt.ResourceGroup) {
+			source := groupstatus.Source{ObjectRef: kpt.ObjectRef{Kind: "Application", Name: "shop"}, Status: status}
+			return func(group *kpt.ResourceGroup) {
+				group.Annotations = map[string]string{kpt.AnnotationSourceStatus: source.Annotation()}
+			}
+		}
+		h.Edit(keyOf("level0"), sourceIs(kpt.InProgress))
+		chain(t, h, 1, timedOut)
+		defer h.Cluster.Hold("deployments")()
+		h.Put(deployment(t, 2, available))
+		h.Edit(keyOf("level0"), sourceIs(kpt.Current))
+		h.Advance(10 * time.Second)
+		expectState(t, h, shop, groupstatus.Ready, "")
+		if statesAt(h, shop, 1)[groupstatus.Failed] {
+			t.Error("the parent was Failed for a while")
+		}
+	})
+}
+
+func TestASubgroupThatCannotBeWrittenHidesNoOtherFailure(t *testing.T) {
+	for _, through := range []string{"shop", "jobs"} {
+		enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
+			chain(t, h, 1, timedOut)
+			h.RefuseWrites(keyOf("level0"), errors.New("connection refused"))
+			job := parse(t, `apiVersion: batch/v1, kind: Job, metadata: {namespace: shop, name: migrate}, status: {conditions: [{type: Failed, status: "True"}]}`)
+			h.Put(deployment(t, 2, available), job)
+			h.Edit(shop, revision("2"))
+			expectMetric(t, h, "rollcall_groups_held", "SubgroupOutdated=1 WriteFailed=1")
+
+			h.List(keyOf(through), job)
+			h.Edit(shop, subgroups("level0", "jobs"))
+			h.Advance(time.Second)
+			expectState(t, h, shop, groupstatus.Failed, "")
+		})
+	}
+}
+
+func TestAForbiddenKindIsUnknownAndHoldsNoWrite(t *testing.T) {
+	enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
+		h.Cluster.Forbid("deployments")
+		chain(t, h, 0, available)
+		h.Edit(shop, revision("2"))
+		expectState(t, h, shop, groupstatus.NotReady, "Forbidden")
 	})
 }

@@ -53,8 +53,8 @@ type Reading struct {
 	// Source is the verdict on a mirrored group's source, or nil.
 	Source *Source
 
-	// byContents is true if the state comes from the members and subgroups.
-	byContents bool
+	// decidedByEntries is true if the state comes from the members and subgroups.
+	decidedByEntries bool
 	// unusableReason says why the status is not up to date, even if a failed source gives Reason.
 	unusableReason string
 }
@@ -93,7 +93,7 @@ func Read(group *kpt.ResourceGroup) Reading {
 	case applyFailed:
 		reading.State, reading.Reason = Failed, ReasonApplyFailed
 	default:
-		reading.byContents = true
+		reading.decidedByEntries = true
 	}
 	return reading
 }

@@ -39,7 +39,7 @@ func (b builder) node(ref kpt.GroupRef) *Node {
 		node.Subgroups = append(node.Subgroups, b.subgroup(edge))
 	}
 	SortWorstFirst(node.Subgroups)
-	if group.Reading.byContents {
+	if group.Reading.decidedByEntries {
 		b.checkAgainstSubgroups(node)
 	}
 	b.amend(node)

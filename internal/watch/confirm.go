@@ -26,6 +26,7 @@ const (
 // background, so that a slow API holds up no other group.
 type Confirmation struct {
 	groups sets.Set[types.NamespacedName]
+	after  time.Time
 	cancel context.CancelFunc
 	done   chan struct{}
 }
@@ -34,9 +35,14 @@ type Confirmation struct {
 // when it is Done. It goes on until then, or until it is cancelled.
 func (m *Manager) Confirm(ctx context.Context, asker types.NamespacedName, groups []types.NamespacedName, after time.Time) *Confirmation {
 	ctx, cancel := context.WithCancel(ctx)
-	confirmation := &Confirmation{groups: sets.New(groups...), cancel: cancel, done: make(chan struct{})}
+	confirmation := &Confirmation{groups: sets.New(groups...), after: after, cancel: cancel, done: make(chan struct{})}
 	checkpoints := m.Map.Checkpoints(groups, after)
-	go func() {
+	m.starting.RLock()
+	defer m.starting.RUnlock()
+	if m.stopped {
+		return confirmation
+	}
+	m.running.Go(func() {
 		defer cancel()
 		var lists errgroup.Group
 		lists.SetLimit(parallelLists)
@@ -47,12 +53,14 @@ func (m *Manager) Confirm(ctx context.Context, asker types.NamespacedName, group
 			close(confirmation.done)
 			m.Map.Touch(asker)
 		}
-	}()
+	})
 	return confirmation
 }
 
-// Covers reports whether the confirmation is about all of these groups.
-func (c *Confirmation) Covers(groups []types.NamespacedName) bool { return c.groups.HasAll(groups...) }
+// Covers reports whether the confirmation is about all of these groups, up to a moment.
+func (c *Confirmation) Covers(groups []types.NamespacedName, after time.Time) bool {
+	return !c.after.Before(after) && c.groups.HasAll(groups...)
+}
 
 // Done reports whether the changes have been delivered.
 func (c *Confirmation) Done() bool {

@@ -46,6 +46,9 @@ type Manager struct {
 	Config
 	wake    reflector.Signal
 	running sync.WaitGroup
+	// starting keeps Confirm from adding to running once Start waits for it.
+	starting sync.RWMutex
+	stopped  bool
 
 	mu sync.Mutex
 	// judge is nil until the rules are known. Until then, rules is the health of their watch.
@@ -85,9 +88,14 @@ func (m *Manager) RulesFailing(state reflector.Health) {
 	m.wake.Raise()
 }
 
-// Start blocks until the context ends and every reflector has stopped.
+// Start blocks until the context ends and every reflector and confirmation has stopped.
 func (m *Manager) Start(ctx context.Context) error {
-	defer m.running.Wait()
+	defer func() {
+		m.starting.Lock()
+		m.stopped = true
+		m.starting.Unlock()
+		m.running.Wait()
+	}()
 	idleCheck := m.Clock.NewTicker(resourcemap.RelatedLinger / 2)
 	defer idleCheck.Stop()
 	for {

@@ -9,7 +9,7 @@ const (
 	kptSpecPause = 2 * time.Second
 	// kptApplyLimit ends the wait for an apply that may have died.
 	kptApplyLimit = 5 * time.Minute
-	// causeWait is how long bad news waits for the objects that would explain it.
+	// causeWait is how long a status waits for the objects that would explain it.
 	causeWait = time.Second
 	// subgroupPoll is how often a parent looks at its subgroups again. One that
 	// turns out to be right is not written, so nothing would touch the parent.
@@ -37,8 +37,10 @@ const (
 // Decision is "write" if it is zero, and otherwise a hold.
 type Decision struct {
 	Hold Reason
-	// Until is when to decide again. It is zero if only an event can end the hold.
+	// Until is when time ends the hold. It is zero if only an event can.
 	Until time.Time
+	// Poll, if set, is how soon to decide again, as that event will not touch the group.
+	Poll time.Duration
 }
 
 // Facts are all that a decision depends on.
@@ -115,27 +117,27 @@ func Decide(f Facts) Decision {
 	}
 
 	status := f.Status
-	// A watch that is not live may keep a group Ready, and may not hold up bad
-	// news. But it cannot make a group Ready, or give the result of an apply.
+	// A watch that is not live may keep a group Ready, and does not delay a member's
+	// trouble. But it cannot make a group Ready, or give the result of an apply.
 	needsLiveWatches := !group.Ready && (status.Ready || !group.WrittenSinceApply)
 	// Pipelines pass on Ready and fail on Stalled. A group that reads as Ready has
 	// been through these checks, and must not stay Ready while they are repeated.
-	decidesPipelines := !group.Ready && (status.Ready || status.Stalled)
+	turnsReadyOrStalled := !group.Ready && (status.Ready || status.Stalled)
 	switch {
 	case status.Syncing:
 		return Decision{Hold: WatchSyncing}
 	case needsLiveWatches && status.Interrupted:
 		return Decision{Hold: WatchInterrupted}
 	case needsLiveWatches && status.SubgroupInterrupted:
-		return Decision{Hold: WatchInterrupted, Until: f.Now.Add(subgroupPoll)}
-	case decidesPipelines && status.SubgroupOutdated:
-		return Decision{Hold: SubgroupOutdated, Until: f.Now.Add(subgroupPoll)}
+		return Decision{Hold: WatchInterrupted, Poll: subgroupPoll}
+	case turnsReadyOrStalled && status.SubgroupOutdated:
+		return Decision{Hold: SubgroupOutdated, Poll: subgroupPoll}
 	case !status.CausesSyncingSince.IsZero() && group.Inherited && !group.Ready:
 		// The stored status may have the cause already, and would lose it.
 		return Decision{Hold: WaitingForCause}
 	case status.CausesSyncingSince.Add(causeWait).After(f.Now):
 		return Decision{Hold: WaitingForCause, Until: status.CausesSyncingSince.Add(causeWait)}
-	case decidesPipelines && status.Unconfirmed:
+	case turnsReadyOrStalled && status.Unconfirmed:
 		return Decision{Hold: ConfirmingMembers}
 	default:
 		return Decision{}

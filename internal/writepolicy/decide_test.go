@@ -49,12 +49,12 @@ func TestDecide(t *testing.T) {
 
 		"interrupted: turning Ready":       {Facts{Group: answered, Status: &Status{Ready: true, Interrupted: true}}, Decision{Hold: WatchInterrupted}},
 		"interrupted: answering an apply":  {Facts{Status: &Status{Interrupted: true}}, Decision{Hold: WatchInterrupted}},
-		"interrupted: bad news":            {Facts{Group: answered, Status: &Status{Stalled: true, Interrupted: true, SubgroupInterrupted: true}}, write},
+		"interrupted: trouble":             {Facts{Group: answered, Status: &Status{Stalled: true, Interrupted: true, SubgroupInterrupted: true}}, write},
 		"interrupted: staying Ready":       {Facts{Group: ready, Status: &Status{Ready: true, Interrupted: true}}, write},
-		"interrupted below: turning Ready": {Facts{Group: answered, Status: &Status{Ready: true, SubgroupInterrupted: true}}, holdFor(WatchInterrupted, subgroupPoll)},
+		"interrupted below: turning Ready": {Facts{Group: answered, Status: &Status{Ready: true, SubgroupInterrupted: true}}, Decision{Hold: WatchInterrupted, Poll: subgroupPoll}},
 
-		"Ready on an outdated subgroup":   {Facts{Status: &Status{Ready: true, SubgroupOutdated: true}}, holdFor(SubgroupOutdated, subgroupPoll)},
-		"Stalled on an outdated subgroup": {Facts{Status: &Status{Stalled: true, SubgroupOutdated: true}}, holdFor(SubgroupOutdated, subgroupPoll)},
+		"Ready on an outdated subgroup":   {Facts{Status: &Status{Ready: true, SubgroupOutdated: true}}, Decision{Hold: SubgroupOutdated, Poll: subgroupPoll}},
+		"Stalled on an outdated subgroup": {Facts{Status: &Status{Stalled: true, SubgroupOutdated: true}}, Decision{Hold: SubgroupOutdated, Poll: subgroupPoll}},
 
 		"a cause is on its way":      {Facts{Status: &Status{CausesSyncingSince: noon}}, holdFor(WaitingForCause, time.Second)},
 		"a cause takes too long":     {Facts{Status: &Status{CausesSyncingSince: ago(time.Second)}}, write},

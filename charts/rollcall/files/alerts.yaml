@@ -29,6 +29,7 @@ spec:
           # A failed apply sets no condition of its own, so Ready dates it.
           expr: |
             time() - max by (cluster, resourcegroup) (rollcall_group_ready_transition_timestamp_seconds) >= 5 * 60
+            and max by (cluster, resourcegroup) (rollcall_group_ready) == 0
             and max by (cluster, resourcegroup) (rollcall_group_stalled) == 0
             and max by (cluster, resourcegroup) (rollcall_group_failed) == 1
           labels:

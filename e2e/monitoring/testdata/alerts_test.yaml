@@ -77,6 +77,11 @@ tests:
       - {series: 'rollcall_group_stalled{resourcegroup="shop/web"}', values: 0x31}
       - {series: 'rollcall_group_stalled_transition_timestamp_seconds{resourcegroup="shop/web"}', values: 0x31}
       - {series: 'rollcall_group_ready{resourcegroup="shop/web"}', values: 1 0x19 1x10}
+      # This one's apply has just failed, and its status has yet to be written.
+      - {series: 'rollcall_group_failed{resourcegroup="shop/held"}', values: 0x4 1 0x25}
+      - {series: 'rollcall_group_stalled{resourcegroup="shop/held"}', values: 0x31}
+      - {series: 'rollcall_group_ready{resourcegroup="shop/held"}', values: 1x31}
+      - {series: 'rollcall_group_ready_transition_timestamp_seconds{resourcegroup="shop/held"}', values: 0x31}
       - {series: 'rollcall_group_ready_transition_timestamp_seconds{resourcegroup="shop/web"}', values: 0 60x19 1260x10}
     alert_rule_test:
       - {eval_time: 5m, alertname: RollcallApplyFailed, exp_alerts: []}

@@ -50,7 +50,6 @@ type Controller struct {
 	writer  *writer
 	clashes *clashReporter
 
-	// mu is taken before the group store's lock.
 	mu   sync.Mutex
 	seen map[types.NamespacedName]fingerprint
 }

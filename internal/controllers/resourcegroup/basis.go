@@ -1,6 +1,7 @@
 package resourcegroup
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -13,59 +14,86 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// statusBasis describes the groups whose members a status speaks for: the group
-// itself and, when it turns Ready or Stalled, every group below that makes it so.
+// statusBasis describes the groups whose members must be confirmed before a status
+// is written: the group itself and, when it turns Ready or Stalled, the groups below that make it so.
 type statusBasis struct {
 	groups []types.NamespacedName
-	// oldestList is the oldest of their views' OldestList.
-	oldestList                            time.Time
-	subgroupInterrupted, subgroupOutdated bool
+	// appliedAt is the latest apply to any of them, and oldestList the oldest of their views' OldestList.
+	appliedAt, oldestList time.Time
+	subgroupInterrupted   bool
+	// outdated is a subgroup whose stored status is no longer right, if the status depends on one.
+	outdated *types.NamespacedName
 }
 
 // basisOf computes those subgroups afresh: their stored statuses may be from
 // before a restart, an interruption or a change that has just arrived.
 func (p *pass) basisOf(next computed) statusBasis {
-	basis := statusBasis{groups: []types.NamespacedName{p.key}, oldestList: next.view.OldestList}
-	var counted kpt.Status
+	walk := subtreeWalk{pass: p, verified: map[types.NamespacedName]bool{}, statusBasis: statusBasis{
+		groups: []types.NamespacedName{p.key}, appliedAt: p.group.AppliedAt, oldestList: next.view.OldestList,
+	}}
 	switch {
 	case p.state == groupstatus.Ready || len(p.group.Links) == 0:
-		return basis
+		return walk.statusBasis
 	case isTrue(next.status, kpt.ConditionReady):
-		counted = kpt.Current
+		walk.status, walk.state = kpt.Current, groupstatus.Ready
 	case isTrue(next.status, kpt.ConditionStalled) && p.state != groupstatus.Failed:
-		counted = kpt.Failed
+		walk.status, walk.state = kpt.Failed, groupstatus.Failed
 	default:
-		return basis
+		return walk.statusBasis
 	}
-
-	visited := map[types.NamespacedName]bool{p.key: true}
-	for queue := subgroupsWith(counted, next.view); len(queue) > 0 && !basis.subgroupOutdated; queue = queue[1:] {
-		key := queue[0]
-		group := p.Groups.Get(key)
-		switch {
-		case visited[key]:
-		case group == nil:
-			basis.subgroupOutdated = true
-		case groupstatus.Ignored(group.Object):
-		case !group.Tracked():
-			// Another shard's group is taken at its word: its members are not watched here.
-			basis.subgroupOutdated = group.State != stateOf[counted]
-		default:
-			view, state := p.recompute(key, group.Object)
-			basis.groups = append(basis.groups, key)
-			basis.oldestList = related.Earlier(basis.oldestList, view.OldestList)
-			basis.subgroupInterrupted = basis.subgroupInterrupted || view.Interrupted
-			if basis.subgroupOutdated = state != stateOf[counted]; !basis.subgroupOutdated {
-				queue = append(queue, subgroupsWith(counted, view)...)
-			}
-		}
-		visited[key] = true
+	if walk.verifyBelow(next.view) {
+		walk.outdated = nil
 	}
-	return basis
+	return walk.statusBasis
 }
 
-// stateOf maps the status of a parent's entry to the state of the subgroup.
-var stateOf = map[kpt.Status]groupstatus.State{kpt.Current: groupstatus.Ready, kpt.Failed: groupstatus.Failed}
+// subtreeWalk verifies that subgroups are still in one state.
+type subtreeWalk struct {
+	statusBasis
+	pass *pass
+	// status is that of the entry for a subgroup in that state.
+	status   kpt.Status
+	state    groupstatus.State
+	verified map[types.NamespacedName]bool
+}
+
+// verifyBelow needs every subgroup to be Ready, but only one thing to have failed.
+func (w *subtreeWalk) verifyBelow(view resourcemap.View) bool {
+	subgroups, ownMember := itemsWith(w.status, view)
+	if w.status == kpt.Current {
+		return !slices.ContainsFunc(subgroups, func(key types.NamespacedName) bool { return !w.verify(key) })
+	}
+	return ownMember || len(subgroups) == 0 || slices.ContainsFunc(subgroups, w.verify)
+}
+
+func (w *subtreeWalk) verify(key types.NamespacedName) (verified bool) {
+	if verified, visited := w.verified[key]; visited {
+		return verified
+	}
+	w.verified[key] = false // Specs can change during the walk, and form a cycle.
+	switch group := w.pass.Groups.Get(key); {
+	case group == nil:
+	case groupstatus.Ignored(group.Object):
+		verified = true
+	case !group.Tracked():
+		// Another shard's members are not watched here, so its stored status is trusted.
+		verified = group.State == w.state
+	default:
+		view, state := w.pass.recompute(key, group.Object)
+		if verified = state == w.state && w.verifyBelow(view); !verified {
+			break
+		}
+		w.groups, w.oldestList = append(w.groups, key), related.Earlier(w.oldestList, view.OldestList)
+		w.subgroupInterrupted = w.subgroupInterrupted || view.Interrupted
+		if group.AppliedAt.After(w.appliedAt) {
+			w.appliedAt = group.AppliedAt
+		}
+	}
+	if w.verified[key] = verified; !verified && w.outdated == nil {
+		w.outdated = &key
+	}
+	return verified
+}
 
 // recompute returns how a subgroup would read if it were written now. That is
 // Unknown if it cannot be computed; its own pass reports a panic.
@@ -83,15 +111,20 @@ func (p *pass) recompute(key types.NamespacedName, object *kpt.ResourceGroup) (v
 	return view, stored{object: object}.withStatus(fresh.Status).state
 }
 
-func subgroupsWith(status kpt.Status, view resourcemap.View) (keys []types.NamespacedName) {
+// itemsWith returns the subgroups that have a status, and whether any other member has it.
+func itemsWith(status kpt.Status, view resourcemap.View) (subgroups []types.NamespacedName, otherMember bool) {
 	collect := func(members []scope.Member, observed []aggregate.Observed) {
 		for i, member := range members {
-			if member.IsSubgroup() && observed[i].Status == status {
-				keys = append(keys, member.Key)
+			switch {
+			case observed[i].Status != status:
+			case member.IsSubgroup():
+				subgroups = append(subgroups, member.Key)
+			default:
+				otherMember = true
 			}
 		}
 	}
 	collect(view.Spec.Members, view.Members)
 	collect(view.Spec.Subgroups, view.Subgroups)
-	return keys
+	return subgroups, otherMember
 }

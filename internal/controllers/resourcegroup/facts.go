@@ -12,7 +12,7 @@ import (
 // facts gives what the write decision needs, short of a status.
 func (p *pass) facts() writepolicy.Facts {
 	h, syncer := p.history, groupstatus.SyncerOf(p.object)
-	h.pendingSince = since(h.pendingSince, syncer == groupstatus.Kpt && leftPending(p.object), p.now)
+	h.pendingSince = trueSince(h.pendingSince, syncer == groupstatus.Kpt && leftPending(p.object), p.now)
 	return writepolicy.Facts{
 		Now:                   p.now,
 		OtherControllerActive: p.OtherControllerActive != nil && p.OtherControllerActive(),
@@ -32,20 +32,20 @@ func (p *pass) facts() writepolicy.Facts {
 	}
 }
 
-// statusFacts is told whether the confirmation was done before the view was taken.
+// statusFacts describes a computed status. confirmed must have been read before the view was taken.
 func (p *pass) statusFacts(next computed, basis statusBasis, confirmed bool) *writepolicy.Status {
 	h := p.history
-	h.causesSyncingSince = since(h.causesSyncingSince, next.view.CausesSyncing, p.now)
-	listedBeforeApply := !basis.oldestList.IsZero() && !basis.oldestList.After(p.group.AppliedAt)
+	h.causesSyncingSince = trueSince(h.causesSyncingSince, next.view.CausesSyncing, p.now)
+	listedBeforeApply := !basis.oldestList.IsZero() && !basis.oldestList.After(basis.appliedAt)
 	return &writepolicy.Status{
 		Ready:               isTrue(next.status, kpt.ConditionReady),
 		Stalled:             isTrue(next.status, kpt.ConditionStalled),
 		Syncing:             next.view.Syncing,
 		Interrupted:         next.view.Interrupted,
 		SubgroupInterrupted: basis.subgroupInterrupted,
-		SubgroupOutdated:    basis.subgroupOutdated,
+		SubgroupOutdated:    basis.outdated != nil,
 		CausesSyncingSince:  h.causesSyncingSince,
-		Unconfirmed:         listedBeforeApply && (!confirmed || !h.confirmation.Covers(basis.groups)),
+		Unconfirmed:         listedBeforeApply && (!confirmed || !h.confirmation.Covers(basis.groups, basis.appliedAt)),
 	}
 }
 
@@ -57,10 +57,10 @@ func leftPending(group *kpt.ResourceGroup) bool {
 	})
 }
 
-// since returns when something began to hold without a break, or zero if it does not hold.
-func since(began time.Time, holds bool, now time.Time) time.Time {
+// trueSince returns since when something has been true without a break, or zero if it is false.
+func trueSince(began time.Time, isTrue bool, now time.Time) time.Time {
 	switch {
-	case !holds:
+	case !isTrue:
 		return time.Time{}
 	case began.IsZero():
 		return now

@@ -25,8 +25,8 @@ type history struct {
 
 	// lastWrite is kept until the store has it.
 	lastWrite stored
-	// hold is the reason that was last logged.
-	hold writepolicy.Reason
+	// decision is the one that was last logged.
+	decision writepolicy.Decision
 
 	retryAt time.Time
 	backoff kube.Backoff
@@ -105,7 +105,7 @@ func (hs *histories) of(key types.NamespacedName, group *groupstore.Group) *hist
 	}
 	if h.uid != group.Object.UID {
 		h.dropConfirmation()
-		*h = history{uid: group.Object.UID, hold: h.hold}
+		*h = history{uid: group.Object.UID, decision: h.decision}
 	}
 	if !h.appliedAt.Equal(group.AppliedAt) {
 		h.dropConfirmation()

@@ -58,8 +58,12 @@ func (p *pass) run(ctx context.Context) time.Time {
 		}
 	}
 
-	if decision.Hold == writepolicy.ConfirmingMembers {
-		p.confirm(ctx, basis.groups)
+	switch decision.Hold {
+	case writepolicy.ConfirmingMembers:
+		p.confirm(ctx, basis)
+	case writepolicy.SubgroupOutdated:
+		p.log = p.log.WithValues("subgroup", basis.outdated.String())
+	default:
 	}
 	if decision.Hold != "" {
 		return p.hold(decision)
@@ -107,27 +111,29 @@ func (p *pass) compute() (result computed, indexed bool) {
 }
 
 // confirm starts to check that the watches have delivered the last apply, unless that is under way.
-func (p *pass) confirm(ctx context.Context, groups []types.NamespacedName) {
-	if h := p.history; h.confirmation == nil || !h.confirmation.Covers(groups) {
+func (p *pass) confirm(ctx context.Context, basis statusBasis) {
+	if h := p.history; h.confirmation == nil || !h.confirmation.Covers(basis.groups, basis.appliedAt) {
 		h.dropConfirmation()
-		h.confirmation = p.Watches.Confirm(ctx, p.key, groups, p.group.AppliedAt)
+		h.confirmation = p.Watches.Confirm(ctx, p.key, basis.groups, basis.appliedAt)
 	}
 }
 
-// hold logs and counts a decision, and returns when it ends.
+// hold logs and counts a decision that differs from the last, and returns when to decide again.
 func (p *pass) hold(decision writepolicy.Decision) time.Time {
-	if decision.Hold == p.history.hold {
-		return decision.Until
+	if last := p.history.decision; decision.Hold != last.Hold || !decision.Until.Equal(last.Until) {
+		p.history.decision = decision
+		p.Metrics.SetHold(p.key, string(decision.Hold))
+		switch log := p.log.V(1); {
+		case decision.Hold == "":
+			log.Info("No longer holding the status")
+		case decision.Until.IsZero():
+			log.Info("Holding the status", "reason", decision.Hold)
+		default:
+			log.Info("Holding the status", "reason", decision.Hold, "until", decision.Until.Format(time.RFC3339Nano))
+		}
 	}
-	p.history.hold = decision.Hold
-	p.Metrics.SetHold(p.key, string(decision.Hold))
-	switch log := p.log.V(1); {
-	case decision.Hold == "":
-		log.Info("No longer holding the status")
-	case decision.Until.IsZero():
-		log.Info("Holding the status", "reason", decision.Hold)
-	default:
-		log.Info("Holding the status", "reason", decision.Hold, "until", decision.Until.Format(time.RFC3339Nano))
+	if decision.Poll > 0 {
+		return p.now.Add(decision.Poll)
 	}
 	return decision.Until
 }

@@ -31,8 +31,8 @@ type memoryGroups struct {
 	byKey   map[types.NamespacedName]*kpt.ResourceGroup
 	version int
 	writes  []Write
-	// refusal, if set, is the answer to every status write.
-	refusal error
+	// refusals holds the answer to each status write of a group.
+	refusals map[types.NamespacedName]error
 	// store is nil while no engine runs.
 	store *groupstore.Store
 }
@@ -64,8 +64,8 @@ func (g *memoryGroups) WriteStatus(_ context.Context, group *kpt.ResourceGroup, 
 	defer g.mu.Unlock()
 	stored := g.byKey[keyOf(group)]
 	switch {
-	case g.refusal != nil:
-		return "", g.refusal
+	case g.refusals[keyOf(group)] != nil:
+		return "", g.refusals[keyOf(group)]
 	case stored == nil || stored.ResourceVersion != group.ResourceVersion:
 		return "", apierrors.NewConflict(schema.GroupResource{Resource: kpt.Resource}, group.Name, errors.New("it has changed"))
 	}

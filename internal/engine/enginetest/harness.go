@@ -54,7 +54,7 @@ func Run(t *testing.T, start time.Time, test func(*testing.T, *Harness)) {
 		clock := shiftedClock{shift: time.Until(start)}
 		h := &Harness{
 			t: t, Cluster: kubetest.NewCluster(t), stop: func() {},
-			groups: &memoryGroups{clock: clock, byKey: map[types.NamespacedName]*kpt.ResourceGroup{}},
+			groups: &memoryGroups{clock: clock, byKey: map[types.NamespacedName]*kpt.ResourceGroup{}, refusals: map[types.NamespacedName]error{}},
 		}
 		h.Config = engine.Config{Client: h.Cluster.Client, Discovery: h.Cluster.Discovery, Source: h.groups, Sink: h.groups, Clock: clock}
 		defer func() { h.stop() }()
@@ -129,11 +129,11 @@ func (h *Harness) List(key types.NamespacedName, members ...*unstructured.Unstru
 	})
 }
 
-// RefuseWrites makes every status write fail with an error, or with nil succeed again.
-func (h *Harness) RefuseWrites(err error) {
+// RefuseWrites makes a group's status writes fail with an error, or with nil succeed again.
+func (h *Harness) RefuseWrites(key types.NamespacedName, err error) {
 	h.groups.mu.Lock()
 	defer h.groups.mu.Unlock()
-	h.groups.refusal = err
+	h.groups.refusals[key] = err
 }
 
 // Group returns a group as it is stored. It must not be modified.
