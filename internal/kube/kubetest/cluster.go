@@ -98,7 +98,8 @@ func (c *Cluster) record(kind watch.EventType, object *unstructured.Unstructured
 	c.update(func() {
 		r := c.resources[pluralOf(object.GroupVersionKind())]
 		if r == nil {
-			c.t.Fatalf("%s is not served", object.GroupVersionKind())
+			c.t.Errorf("%s is not served", object.GroupVersionKind())
+			return
 		}
 		c.version++
 		object = object.DeepCopy()
