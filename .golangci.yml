@@ -177,6 +177,13 @@ linters:
           files:
             - "!$test"
             - "${config-path}/pkg/health/**"
+            - "${config-path}/internal/field/**"
+            - "${config-path}/internal/podstate/**"
+          list-mode: lax
+          allow:
+            - rollcall.dev/rollcall/internal/field
+            - rollcall.dev/rollcall/internal/podstate
+            - rollcall.dev/rollcall/internal/reasons
           deny:
             - pkg: rollcall.dev/rollcall/runner
             - pkg: rollcall.dev/rollcall/internal

@@ -8,9 +8,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/catalog"
 	"rollcall.dev/rollcall/pkg/health/internal/convention"
-	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
 )
 

@@ -1,6 +1,6 @@
 package health
 
-import "rollcall.dev/rollcall/pkg/health/internal/reasons"
+import "rollcall.dev/rollcall/internal/reasons"
 
 // The reasons that this package itself gives. Each value is the name without
 // "Reason". A verdict may instead carry a reason from the object's own status,
@@ -37,6 +37,26 @@ const (
 	ReasonImagePullBackOff    = reasons.ImagePullBackOff    // A container cannot pull its image.
 	ReasonCrashLoopBackOff    = reasons.CrashLoopBackOff    // A container keeps crashing.
 	ReasonReadinessNotReached = reasons.ReadinessNotReached // A pod runs, but is not ready.
+
+	ReasonInvalidImageName           = reasons.InvalidImageName           // A container's image has no valid name.
+	ReasonErrImageNeverPull          = reasons.ErrImageNeverPull          // An image is not on the node, and may not be pulled.
+	ReasonImageInspectError          = reasons.ImageInspectError          // An image cannot be inspected.
+	ReasonCreateContainerConfigError = reasons.CreateContainerConfigError // A container's configuration is missing or refused.
+	ReasonCreateContainerError       = reasons.CreateContainerError       // A container cannot be created.
+	ReasonRunContainerError          = reasons.RunContainerError          // A container's command cannot be started.
+	ReasonPostStartHookError         = reasons.PostStartHookError         // A container's postStart hook has failed.
+	ReasonSchedulingGated            = reasons.SchedulingGated            // A scheduling gate holds a pod.
+	ReasonInitContainerRunning       = reasons.InitContainerRunning       // An init container has not finished.
+	ReasonNodeNotReady               = reasons.NodeNotReady               // A pod's node is not ready.
+
+	// Causes that the controller finds in other objects. A Judge never gives them.
+
+	ReasonFailedMount            = reasons.FailedMount            // A pod's volume cannot be mounted.
+	ReasonFailedAttachVolume     = reasons.FailedAttachVolume     // A pod's volume cannot be attached.
+	ReasonFailedCreatePodSandBox = reasons.FailedCreatePodSandBox // A pod's sandbox cannot be created.
+	ReasonClaimNotFound          = reasons.ClaimNotFound          // A pod uses a claim that does not exist.
+	ReasonStorageClassNotFound   = reasons.StorageClassNotFound   // A claim names a StorageClass that does not exist.
+	ReasonProvisioningFailed     = reasons.ProvisioningFailed     // A claim's volume cannot be provisioned.
 
 	// Kubernetes' other kinds.
 

@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"rollcall.dev/rollcall/internal/field"
 	rollcallv1alpha1 "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health/internal/convention"
 	"rollcall.dev/rollcall/pkg/health/internal/expression"
-	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"rollcall.dev/rollcall/pkg/health/internal/field"
+	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
-	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 

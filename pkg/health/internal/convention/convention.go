@@ -8,10 +8,10 @@ package convention
 import (
 	"time"
 
+	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/reasons"
 	kptv1alpha1 "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
-	"rollcall.dev/rollcall/pkg/health/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
-	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 // conditionsWait is how long conditions that a schema promises are waited for.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"rollcall.dev/rollcall/pkg/health/internal/field"
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )

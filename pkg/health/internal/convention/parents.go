@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"rollcall.dev/rollcall/pkg/health/internal/field"
+	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
-	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 // itemsThatCount returns the items of a list in the status that speak of the

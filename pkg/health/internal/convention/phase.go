@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"rollcall.dev/rollcall/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
-	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 

@@ -3,8 +3,8 @@ package convention
 import (
 	"strings"
 
+	"rollcall.dev/rollcall/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
-	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 

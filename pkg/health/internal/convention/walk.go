@@ -1,7 +1,7 @@
 package convention
 
 import (
-	"rollcall.dev/rollcall/pkg/health/internal/field"
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 

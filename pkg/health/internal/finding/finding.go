@@ -5,8 +5,8 @@ package finding
 import (
 	"time"
 
+	"rollcall.dev/rollcall/internal/reasons"
 	kptv1alpha1 "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
-	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 // stuckAfter is how long a state that may pass is given to pass.

@@ -3,9 +3,9 @@ package native
 import (
 	"cmp"
 
-	"rollcall.dev/rollcall/pkg/health/internal/field"
+	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
-	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 func job(obj field.Object) finding.Finding {

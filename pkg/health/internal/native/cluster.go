@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"rollcall.dev/rollcall/pkg/health/internal/field"
+	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
-	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 func claim(obj field.Object) finding.Finding {

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"time"
 
-	"rollcall.dev/rollcall/pkg/health/internal/field"
+	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/reasons"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
-	"rollcall.dev/rollcall/pkg/health/internal/reasons"
 )
 
 // container is one container of a pod. The kubelet cycles a broken one through

@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"rollcall.dev/rollcall/pkg/health/internal/field"
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
 )
 

@@ -34,6 +34,27 @@ const (
 	ImagePullBackOff    = "ImagePullBackOff"
 	CrashLoopBackOff    = "CrashLoopBackOff"
 	ReadinessNotReached = "ReadinessNotReached"
+
+	InvalidImageName           = "InvalidImageName"
+	ErrImageNeverPull          = "ErrImageNeverPull"
+	ImageInspectError          = "ImageInspectError"
+	CreateContainerConfigError = "CreateContainerConfigError"
+	CreateContainerError       = "CreateContainerError"
+	RunContainerError          = "RunContainerError"
+	PostStartHookError         = "PostStartHookError"
+	SchedulingGated            = "SchedulingGated"
+	InitContainerRunning       = "InitContainerRunning"
+	NodeNotReady               = "NodeNotReady"
+)
+
+// Causes that take other objects to find.
+const (
+	FailedMount            = "FailedMount"
+	FailedAttachVolume     = "FailedAttachVolume"
+	FailedCreatePodSandBox = "FailedCreatePodSandBox"
+	ClaimNotFound          = "ClaimNotFound"
+	StorageClassNotFound   = "StorageClassNotFound"
+	ProvisioningFailed     = "ProvisioningFailed"
 )
 
 // Kubernetes' other kinds.
