@@ -37,11 +37,14 @@ type Member struct {
 	SourceHash string        `json:"sourceHash,omitempty"`
 	Strategy   kpt.Strategy  `json:"strategy,omitempty"`
 	Actuation  kpt.Actuation `json:"actuation,omitempty"`
+	Details
 
 	// Problem is the status by which it keeps its group from being Ready, or empty.
 	Problem kpt.Status `json:"-"`
 	// Unreported is true if the group's status has no entry for it, or is not up to date.
 	Unreported bool `json:"-"`
+
+	failedBefore bool
 }
 
 // NewGroup reads a group, which must not change afterwards.
@@ -82,11 +85,13 @@ func (g *Group) memberOf(entry Entry) Member {
 	if why.Reason == "" {
 		why = otherCondition(entry.ResourceStatus)
 	}
+	before := kpt.FindCondition(entry.Conditions, ConditionFailedBefore)
 	return Member{
 		ObjectRef: entry.ObjectRef, Status: entry.Status,
 		Reason: why.Reason, Message: why.Message, Since: why.LastTransitionTime.UTC(),
 		SourceHash: entry.SourceHash, Strategy: entry.Strategy, Actuation: entry.Actuation,
 		Problem: ProblemOf(entry.ResourceStatus), Unreported: entry.Missing,
+		failedBefore: before != nil && before.Status == kpt.ConditionTrue,
 	}
 }
 
@@ -94,7 +99,8 @@ func (g *Group) memberOf(entry Entry) Member {
 // that Config Sync's controller copied from the object, or a clash of owners.
 func otherCondition(entry kpt.ResourceStatus) kpt.Condition {
 	for _, condition := range entry.Conditions {
-		if condition.Type != kpt.ConditionOwnershipOverlap && condition.Message != "" {
+		bookkeeping := condition.Type == ConditionFailedBefore || condition.Type == ConditionPodTemplate
+		if !bookkeeping && condition.Type != kpt.ConditionOwnershipOverlap && condition.Message != "" {
 			return condition
 		}
 	}

@@ -47,6 +47,10 @@ type Node struct {
 	Counted bool `json:"-"`
 	// Overruled is true if the message is not that of the group's own status.
 	Overruled bool `json:"-"`
+
+	// failedBefore is the mark on the parent's entry for this subgroup.
+	failedBefore    bool
+	atOtherRevision bool
 }
 
 // Ref returns the group's identity.

@@ -60,6 +60,7 @@ func (n *Node) RequireRevision(revision string, wasAt bool) State {
 	if n.Group == nil || revision == "" || n.Group.IsAt(revision) {
 		return n.State
 	}
+	n.atOtherRevision = true
 	switch {
 	case n.Revision != "" && wasAt:
 		n.Overrule(NotReady, string(Superseded), fmt.Sprintf("revision %s was replaced by %s", revision, n.Revision))

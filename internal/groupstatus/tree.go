@@ -36,7 +36,9 @@ func (b builder) node(ref kpt.GroupRef) *Node {
 	node := describe(group)
 	b.built[ref] = nil
 	for _, edge := range group.edges {
-		node.Subgroups = append(node.Subgroups, b.subgroup(edge))
+		subgroup := b.subgroup(edge)
+		subgroup.failedBefore = edge.entry.failedBefore
+		node.Subgroups = append(node.Subgroups, subgroup)
 	}
 	SortWorstFirst(node.Subgroups)
 	if group.Reading.decidedByEntries {
@@ -139,12 +141,14 @@ func (n *Node) entryOmitted(parent *Group) bool {
 func (n *Node) hasOwnFailure(stalled *kpt.Condition) bool {
 	failed := slices.DeleteFunc(slices.Clone(n.Members), func(m Member) bool { return m.Problem != kpt.Failed })
 	if len(failed) > 0 {
-		return slices.ContainsFunc(failed, func(m Member) bool {
-			return !slices.ContainsFunc(n.Subgroups, func(s *Node) bool { return s.Source != nil && s.Source.ObjectRef == m.ObjectRef })
-		})
+		return slices.ContainsFunc(failed, func(m Member) bool { return !n.isSubgroupSource(m) })
 	}
 	onCycle := stalled != nil && stalled.Reason == kpt.ReasonSubgroupCycle
 	return !onCycle && !slices.ContainsFunc(n.Group.edges, func(e edge) bool { return e.entry.Problem == kpt.Failed })
+}
+
+func (n *Node) isSubgroupSource(m Member) bool {
+	return slices.ContainsFunc(n.Subgroups, func(s *Node) bool { return s.Source != nil && s.Source.ObjectRef == m.ObjectRef })
 }
 
 // FailureIsCertain reports whether a Failed node's failure is surely of its newest

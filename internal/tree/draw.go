@@ -21,6 +21,8 @@ type branch struct {
 	status   string
 	headline string
 	detail   string
+	// verbatim lines are never wrapped, so that they can be copied.
+	verbatim []string
 	children []branch
 }
 
@@ -56,6 +58,7 @@ func (s Style) draw(out *strings.Builder, b branch, lead, indent string) {
 	if b.detail != "" {
 		lines = append(lines, s.wrap(b.detail, margin)...)
 	}
+	lines = append(lines, b.verbatim...)
 	out.WriteString(s.paint(faint, lead) + s.paint(color, symbol) + " " + lines[0] + "\n")
 	for _, line := range lines[1:] {
 		out.WriteString(s.paint(faint, continued) + line + "\n")
@@ -176,6 +179,7 @@ func (s Style) memberBranch(member groupstatus.Member) branch {
 		status:   string(cmp.Or(member.Problem, kpt.Current)),
 		headline: join("  ", s.paint(bold, ObjectName(id)), state, s.paint(faint, extra)),
 		detail:   Plain(member.Message),
+		verbatim: s.detailLines(member.Details),
 	}
 	if member.Actuation == kpt.ActuationFailed && member.Problem != "" {
 		b.status = string(kpt.Failed)

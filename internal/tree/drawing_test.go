@@ -148,3 +148,21 @@ resourceStatuses:
 `)
 	wantText(t, strings.Join(new(ChangeLog).Lines(nodes)[1:], "\n"), "ns/g: Database orders: InProgress: NoStatus: no controller has reported on it yet")
 }
+
+func TestDetailsAreTextAndNeverWrapped(t *testing.T) {
+	node := indexOf(group(t, "shop", broken)).Tree(ref("shop"))
+	node.Members[0].Details = groupstatus.Details{
+		Replicas: &groupstatus.Replicas{Ready: 9, Wanted: 10, Outdated: 1},
+		Logs:     []groupstatus.Log{{Pod: "a", Container: "app", Lines: []string{"12:00:00 \x1b[2Jpanic\r", "\tat main"}}},
+		Command:  "kubectl logs pod/a -c app --previous -n ns",
+	}
+	wantText(t, Style{Now: now, Width: 40}.Trees([]*groupstatus.Node{node}), `
+✗ ns/shop  Failed, 0/1 current
+└─ ✗ Pod a  Failed
+     9 of 10 replicas ready, 1 outdated
+     log of container app in pod a:
+     > 12:00:00 \x1b[2Jpanic
+     >     at main
+     next: kubectl logs pod/a -c app --previous -n ns
+`)
+}
