@@ -78,7 +78,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short:       "See what is broken in a ResourceGroup, and gate a pipeline on it",
 		Example: `  # Make a group of what a chart installs, wait for it, and see what is wrong
   helm template shop ./chart | kubectl rollcall create shop -f - --revision "$SHA"
-  kubectl rollcall wait shop --revision "$SHA"
+  kubectl rollcall wait shop --revision "$SHA" --fail-after 2m
   kubectl rollcall status shop`,
 		Version:       version.String(),
 		SilenceErrors: true,

@@ -24,6 +24,7 @@ const contextTimeout = 5 * time.Second
 type statusOptions struct {
 	selectionFlags
 	all, watch, allContexts bool
+	logLines                int
 	format                  format
 }
 
@@ -38,13 +39,13 @@ through its subgroups with the problems first, each with its cause and age.`,
   kubectl rollcall status -A --all-contexts
 
   # Why is this group not ready?
-  kubectl rollcall status shop
+  kubectl rollcall status shop --logs 20
 
   # Follow a rollout, healthy members included
   kubectl rollcall status shop --all --watch`,
 		ValidArgsFunction: a.completeGroups(0),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := options.parse(args); err != nil {
+			if err := cmp.Or(options.parse(args), options.validate()); err != nil {
 				return err
 			}
 			clusters, err := a.clustersFor(cmd, options.allContexts)
@@ -61,8 +62,20 @@ through its subgroups with the problems first, each with its cause and age.`,
 	cmd.Flags().BoolVar(&options.all, "all", false, "List healthy members too")
 	cmd.Flags().BoolVarP(&options.watch, "watch", "w", false, "Keep showing changes")
 	cmd.Flags().BoolVar(&options.allContexts, "all-contexts", false, "Ask every cluster of the kubeconfig")
+	addLogsFlag(cmd, &options.logLines, 0)
 	addFormatFlag(cmd, &options.format, string(formatWide))
 	return cmd
+}
+
+func (o *statusOptions) validate() error {
+	switch {
+	case o.logLines < 0:
+		return errNegativeLogs
+	case o.logLines > 0 && (o.watch || !o.asTrees()):
+		return errors.New("--logs needs the name of a group, and cannot go with --watch")
+	default:
+		return nil
+	}
 }
 
 func (a *app) clustersFor(cmd *cobra.Command, allContexts bool) ([]cluster, error) {
@@ -100,7 +113,13 @@ func (a *app) status(ctx context.Context, clusters []cluster, options *statusOpt
 		a.say("note", options.nothingFound(options.commonNamespace(clusters)))
 		return nil
 	}
+	unread := a.addDetails(ctx, clusters, nodes, options)
 	text, err := options.render(a.stdout.style(), nodes)
+	if !options.format.structured() {
+		text += unreadLine(unread)
+	} else if unread != "" {
+		a.say("note", unreadLine(unread))
+	}
 	a.stdout.print(text)
 	return cmp.Or(err, missing)
 }

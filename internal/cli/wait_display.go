@@ -14,11 +14,7 @@ import (
 	"rollcall.dev/rollcall/internal/tree"
 )
 
-const (
-	problemsWhileWaiting = 5
-	problemsInReport     = 50
-	groupsInSummary      = 3
-)
+const problemsWhileWaiting = 5
 
 // waitDisplay shows a progress bar on a terminal, and a line per change elsewhere.
 type waitDisplay struct {
@@ -58,7 +54,7 @@ func (d *waitDisplay) note(view query.View, decision gate.Decision) string {
 	case decision.Outcome == gate.Ready && decision.Hold > 0:
 		return fmt.Sprintf("ready since %s, which must last %s", decision.Since.Format(time.TimeOnly), decision.Hold)
 	default:
-		return ""
+		return decision.Deferred
 	}
 }
 
@@ -89,45 +85,4 @@ func (d *waitDisplay) elapsed() string {
 
 func notReady(nodes []*groupstatus.Node) []*groupstatus.Node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(node *groupstatus.Node) bool { return node.State == groupstatus.Ready })
-}
-
-// conclude prints a final decision, and returns the exit that it calls for.
-func (d *waitDisplay) conclude(decision gate.Decision) error {
-	if decision.Outcome == gate.Ready {
-		d.out.print(d.out.style().Headlines(decision.Nodes))
-		return nil
-	}
-	d.report(decision)
-	if decision.Outcome == gate.Superseded {
-		return &exit{code: exitSuperseded, message: "superseded: " + summarize(decision.Decisive)}
-	}
-	return &exit{code: exitFailed, message: "failed: " + summarize(decision.Decisive)}
-}
-
-func (d *waitDisplay) timedOut(view query.View, decision gate.Decision, timeout time.Duration) error {
-	cause := d.note(view, decision)
-	if view.Trouble == nil && !view.Loading {
-		d.report(decision)
-	}
-	if cause == "" {
-		cause = summarize(decision.Decisive)
-	}
-	return &exit{code: exitTimedOut, message: fmt.Sprintf("timed out after %s: %s", timeout, cause)}
-}
-
-func (d *waitDisplay) report(decision gate.Decision) {
-	style := d.out.style()
-	style.MaxProblems = problemsInReport
-	d.out.print(style.Trees(notReady(decision.Nodes)))
-}
-
-func summarize(nodes []*groupstatus.Node) string {
-	var parts []string
-	for _, node := range nodes[:min(len(nodes), groupsInSummary)] {
-		parts = append(parts, tree.Title(node)+" ("+node.Message+")")
-	}
-	if rest := len(nodes) - len(parts); rest > 0 {
-		parts = append(parts, fmt.Sprintf("and %d more", rest))
-	}
-	return strings.Join(parts, ", ")
 }

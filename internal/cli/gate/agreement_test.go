@@ -72,7 +72,7 @@ func TestParentsReadingsTreesAndWaitsAgree(t *testing.T) {
 					t.Errorf("the tree of %s is %s, want %s", group.Name, got, c.want)
 				}
 				view := query.View{Roots: []kpt.GroupRef{group.Ref()}, Index: index}
-				if got := New("", 0).Judge(view).Outcome; got != outcomeFor[c.want] {
+				if got := New(Options{}).Judge(view).Outcome; got != outcomeFor[c.want] {
 					t.Errorf("a wait for %s has outcome %d, want %d", group.Name, got, outcomeFor[c.want])
 				}
 			}

@@ -28,6 +28,16 @@ const (
 // mirrorLag is how long a failure must last if it may be of the revision before.
 const mirrorLag = 2 * time.Second
 
+// Options say what is awaited.
+type Options struct {
+	// Revision is empty for any.
+	Revision string
+	// StableFor is how long Ready must last. If nil, only new containers must prove themselves.
+	StableFor *time.Duration
+	// FailAfter is how long trouble that needs a person may last, or 0 for no limit.
+	FailAfter time.Duration
+}
+
 // Decision is the outcome for one view.
 type Decision struct {
 	Outcome Outcome
@@ -39,39 +49,76 @@ type Decision struct {
 	Hold time.Duration
 	// Since is when it was first seen, without a break.
 	Since time.Time
+	// Deferred says why the outcome is not final before the time-out, if so.
+	Deferred string
+	// Timed is true if the outcome rests on a time without change, which is also
+	// what a watch that has silently died looks like.
+	Timed bool
 }
 
 // Final reports whether the outcome ends the wait.
 func (v Decision) Final(now time.Time) bool {
-	return v.Outcome != Waiting && now.Sub(v.Since) >= v.Hold
+	return v.Outcome != Waiting && v.Deferred == "" && now.Sub(v.Since) >= v.Hold
+}
+
+// memberKey names a member as its group lists it.
+type memberKey struct {
+	group  kpt.GroupRef
+	member kpt.ObjectRef
 }
 
 // Gate remembers what a wait has seen.
 type Gate struct {
-	revision  string
-	stableFor time.Duration
-	// sawRevision has a key for each awaited group. One that has matched stays
+	Options
+	// roots has a key for each awaited group. One that has matched stays
 	// awaited, or deleting a broken group would let the others pass.
-	sawRevision map[kpt.GroupRef]bool
+	roots       map[kpt.GroupRef]*root
+	starts      starts
+	oldFailures oldFailures
+	// now is the time of the last view.
+	now         time.Time
+	expired     bool
 	last        Decision
 	lastSubject string
 }
 
-// New returns a gate. An empty revision stands for any.
-func New(revision string, stableFor time.Duration) *Gate {
-	return &Gate{revision: revision, stableFor: stableFor, sawRevision: map[kpt.GroupRef]bool{}, last: Decision{Outcome: Waiting}}
+// root is the memory of one awaited group.
+type root struct {
+	sawRevision bool
+	// appliedAt is when the awaited revision was first seen applied.
+	appliedAt time.Time
+	troubles  troubles
 }
 
-// Observe must be given every view of a watch, in order.
+// New returns a gate that has seen nothing.
+func New(options Options) *Gate {
+	return &Gate{
+		Options: options, roots: map[kpt.GroupRef]*root{}, last: Decision{Outcome: Waiting},
+		starts:      starts{awaited: map[memberKey]bool{}},
+		oldFailures: oldFailures{seen: map[kpt.GroupRef]bool{}, members: map[memberKey]bool{}},
+	}
+}
+
+// Expire tells the gate that the time-out has come. From then on it defers
+// nothing, and asks no proof of new containers.
+func (g *Gate) Expire() { g.expired = true }
+
+// Observe must be given every view of a watch, in order, and the last one again as time passes.
 func (g *Gate) Observe(view query.View, now time.Time) Decision {
 	for _, ref := range view.Roots {
-		group, saw := view.Index[ref].Group, g.sawRevision[ref]
-		if group != nil && !saw && g.revision != "" {
-			saw = group.IsAt(g.revision)
+		if g.roots[ref] == nil {
+			g.roots[ref] = &root{troubles: newTroubles(g.FailAfter)}
 		}
-		g.sawRevision[ref] = saw
+		if group := view.Index[ref].Group; group != nil && g.Revision != "" && !g.roots[ref].sawRevision {
+			g.roots[ref].sawRevision = group.IsAt(g.Revision)
+		}
 	}
-	decision := g.Judge(view)
+	g.now = now
+	nodes := g.awaitedTrees(view)
+	for _, node := range nodes {
+		g.remember(node, view)
+	}
+	decision := g.judge(view, nodes)
 	decision.Since = now
 	subject := subjectOf(decision)
 	if decision.Outcome == g.last.Outcome && subject == g.lastSubject {
@@ -79,6 +126,22 @@ func (g *Gate) Observe(view query.View, now time.Time) Decision {
 	}
 	g.last, g.lastSubject = decision, subject
 	return decision
+}
+
+func (g *Gate) remember(tree *groupstatus.Node, view query.View) {
+	root := g.roots[tree.Ref()]
+	root.troubles.stopClocks(g.now)
+	if view.Loading || view.Trouble != nil {
+		return
+	}
+	g.starts.observe(tree)
+	g.oldFailures.observe(tree)
+	if root.appliedAt.IsZero() && tree.IsApplied() {
+		root.appliedAt = g.now
+	}
+	if g.FailAfter > 0 {
+		root.troubles.observe(tree, g.now)
+	}
 }
 
 // subjectOf changes when an outcome comes to be about other groups or specs.
@@ -98,27 +161,63 @@ func subjectOf(decision Decision) string {
 // Judge gives the outcome for a view and remembers nothing, so the view may be
 // ahead of the watch.
 func (g *Gate) Judge(view query.View) Decision {
-	var decision Decision
-	outcomes := map[*groupstatus.Node]Outcome{}
-	for _, node := range g.awaitedTrees(view) {
-		outcomes[node] = g.outcomeOf(node)
-		decision.Nodes, decision.Outcome = append(decision.Nodes, node), max(decision.Outcome, outcomes[node])
+	return g.judge(view, g.awaitedTrees(view))
+}
+
+// ruling is the outcome for one awaited group.
+type ruling struct {
+	outcome  Outcome
+	deferred string
+	timed    bool
+	// uncertain marks a failure that may be of the revision before.
+	uncertain bool
+}
+
+func (g *Gate) judge(view query.View, nodes []*groupstatus.Node) Decision {
+	decision := Decision{Nodes: nodes}
+	rulings := make(map[*groupstatus.Node]ruling, len(nodes))
+	for _, node := range nodes {
+		rulings[node] = g.rule(node)
+		decision.Outcome = max(decision.Outcome, rulings[node].outcome)
 	}
-	if len(decision.Nodes) == 0 || view.Loading || view.Trouble != nil {
+	if len(nodes) == 0 || view.Loading || view.Trouble != nil {
 		decision.Outcome = Waiting
 	}
-	groupstatus.SortWorstFirst(decision.Nodes)
-	for _, node := range decision.Nodes {
-		if outcomes[node] == decision.Outcome {
-			decision.Decisive = append(decision.Decisive, node)
-		}
-	}
-	if decision.Outcome == Ready {
-		decision.Hold = g.stableFor
-	} else if decision.Outcome == Failed && !slices.ContainsFunc(decision.Decisive, (*groupstatus.Node).FailureIsCertain) {
-		decision.Hold = mirrorLag
+	groupstatus.SortWorstFirst(nodes)
+	decision.Decisive = slices.DeleteFunc(slices.Clone(nodes), func(n *groupstatus.Node) bool { return rulings[n].outcome != decision.Outcome })
+	switch decision.Outcome {
+	case Ready:
+		g.holdReady(&decision)
+	case Failed:
+		holdFailed(&decision, rulings)
 	}
 	return decision
+}
+
+func holdFailed(decision *Decision, rulings map[*groupstatus.Node]ruling) {
+	due := slices.DeleteFunc(slices.Clone(decision.Decisive), func(n *groupstatus.Node) bool { return rulings[n].deferred != "" })
+	if len(due) > 0 {
+		decision.Decisive = due
+	}
+	decision.Deferred = rulings[decision.Decisive[0]].deferred
+	decision.Timed = !slices.ContainsFunc(decision.Decisive, func(n *groupstatus.Node) bool { return !rulings[n].timed })
+	if !slices.ContainsFunc(decision.Decisive, func(n *groupstatus.Node) bool { return !rulings[n].uncertain }) {
+		decision.Hold = mirrorLag
+	}
+}
+
+func (g *Gate) rule(tree *groupstatus.Node) ruling {
+	ruled, root := ruling{outcome: g.outcomeOf(tree)}, g.roots[tree.Ref()]
+	if ruled.outcome == Failed {
+		ruled = g.ruleOnFailure(tree, root)
+	}
+	undecided := ruled.outcome == Waiting || ruled.deferred != ""
+	if undecided && root != nil {
+		if overdue, ok := root.troubles.rule(tree, g.now, g.expired); ok && (overdue.deferred == "" || ruled.outcome == Waiting) {
+			return overdue
+		}
+	}
+	return ruled
 }
 
 func (g *Gate) awaitedTrees(view query.View) []*groupstatus.Node {
@@ -135,7 +234,7 @@ func (g *Gate) awaitedTrees(view query.View) []*groupstatus.Node {
 			}
 		}))
 	}
-	for ref := range g.sawRevision {
+	for ref := range g.roots {
 		if !selected[ref] {
 			node := &groupstatus.Node{Namespace: ref.Namespace, Name: ref.Name}
 			node.Overrule(groupstatus.NotFound, string(groupstatus.NotFound), "it was deleted, or no longer matches the selector")
@@ -147,7 +246,8 @@ func (g *Gate) awaitedTrees(view query.View) []*groupstatus.Node {
 
 // outcomeOf also overrules a node that is not at the awaited revision.
 func (g *Gate) outcomeOf(node *groupstatus.Node) Outcome {
-	switch node.RequireRevision(g.revision, g.sawRevision[node.Ref()]) {
+	root := g.roots[node.Ref()]
+	switch node.RequireRevision(g.Revision, root != nil && root.sawRevision) {
 	case groupstatus.Ready:
 		return Ready
 	case groupstatus.Failed:

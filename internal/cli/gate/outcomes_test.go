@@ -100,7 +100,7 @@ func TestOutcomes(t *testing.T) {
 		}},
 		"a failed source fails at once": {steps: []step{{viewOf(state{member: kpt.Current, source: kpt.Failed}), Failed}}},
 	} {
-		gate, now := New(c.revision, c.stableFor), time.Unix(0, 0)
+		gate, now := New(Options{Revision: c.revision, StableFor: &c.stableFor}), time.Unix(0, 0)
 		for i, step := range c.steps {
 			now = now.Add(time.Second)
 			got := Waiting
@@ -115,7 +115,7 @@ func TestOutcomes(t *testing.T) {
 }
 
 func TestAReadAheadOfTheWatchSupersedesNothing(t *testing.T) {
-	gate := New("2", 0)
+	gate := New(Options{Revision: "2"})
 	gate.Judge(viewOf(state{revision: "2", member: kpt.Current}))
 	if got := gate.Observe(viewOf(state{revision: "1", member: kpt.Current}), time.Now()); got.Outcome != Waiting {
 		t.Errorf("got outcome %d", got.Outcome)

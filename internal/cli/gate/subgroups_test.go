@@ -47,7 +47,7 @@ func TestAFailedSubgroup(t *testing.T) {
 		"awaited, decides nothing before that": {appOfApps(kpt.Failed, "1", "", "parent", "child"), Waiting},
 		"ignored, lets its parent pass":        {appOfApps(kpt.Current, "1", rollcall.HealthIgnore, "parent"), Ready},
 	} {
-		if got := New("2", 0).Judge(c.view).Outcome; got != c.want {
+		if got := New(Options{Revision: "2"}).Judge(c.view).Outcome; got != c.want {
 			t.Errorf("%s: got outcome %d, want %d", name, got, c.want)
 		}
 	}

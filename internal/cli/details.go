@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"rollcall.dev/rollcall/internal/cli/inspect"
+	"rollcall.dev/rollcall/internal/groupstatus"
+)
+
+var errNegativeLogs = errors.New("--logs cannot be negative")
+
+func addLogsFlag(cmd *cobra.Command, lines *int, byDefault int) {
+	cmd.Flags().IntVar(lines, "logs", byDefault, "Show this many of the last lines of a crashed container's log")
+}
+
+// inspector suggests commands for the same cluster, with no flag that can hold a secret.
+func (a *app) inspector(c cluster) (*inspect.Client, error) {
+	var flags []string
+	for _, flag := range []struct{ name, value string }{
+		{"--context", cmp.Or(c.context, *a.connection.Context)},
+		{"--cluster", *a.connection.ClusterName},
+		{"--user", *a.connection.AuthInfoName},
+		{"--kubeconfig", *a.connection.KubeConfig},
+	} {
+		if flag.value != "" {
+			flags = append(flags, flag.name, flag.value)
+		}
+	}
+	return inspect.NewClient(c.config, flags)
+}
+
+// addDetails inspects named groups, in all their clusters at once. It returns what could not be read.
+func (a *app) addDetails(ctx context.Context, clusters []cluster, nodes []*groupstatus.Node, options *statusOptions) string {
+	if !options.asTrees() {
+		return ""
+	}
+	unread := make([]string, len(clusters))
+	var reads sync.WaitGroup
+	for i, c := range clusters {
+		trees := slices.DeleteFunc(notReady(nodes), func(node *groupstatus.Node) bool { return node.Context != c.context || node.Group == nil })
+		if len(trees) == 0 {
+			continue
+		}
+		reads.Go(func() {
+			if inspector, err := a.inspector(c); err != nil {
+				unread[i] = err.Error()
+			} else {
+				unread[i] = inspector.AddDetails(ctx, trees, options.logLines)
+			}
+			if unread[i] != "" && c.context != "" {
+				unread[i] = c.context + ": " + unread[i]
+			}
+		})
+	}
+	reads.Wait()
+	return strings.Join(slices.DeleteFunc(unread, func(text string) bool { return text == "" }), "; ")
+}
