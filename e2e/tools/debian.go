@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // fromDebian unpacks a package into the cache. It needs no root, and neither
@@ -22,6 +23,52 @@ func (t Tool) fromDebian() (string, error) {
 }
 
 func (t Tool) unpackDebian(dir string) error {
+	return withPackageLists(dir, func(scratch string) error {
+		var errs []error
+		for _, name := range t.debian {
+			err := unpack(scratch, scratch, name)
+			if err == nil {
+				return os.Rename(filepath.Join(scratch, "usr", "bin", t.Name), filepath.Join(dir, t.Name))
+			}
+			errs = append(errs, err)
+		}
+		return errors.Join(errs...)
+	})
+}
+
+// DebianPrograms unpacks packages into the cache, and returns the paths of the
+// named programs in them. It ignores copies on PATH, which may not suit each other.
+func DebianPrograms(packages []string, programs ...string) ([]string, error) {
+	dir, err := installOnce(strings.Join(packages, "+")+"-debian", func(dir string) error {
+		return withPackageLists(dir, func(scratch string) error { return unpack(scratch, dir, packages...) })
+	})
+	if err != nil {
+		return nil, fmt.Errorf("getting Debian's %s: %w", strings.Join(packages, ", "), err)
+	}
+	var paths []string
+	for _, program := range programs {
+		path, err := findProgram(dir, program)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+// findProgram looks wherever a release of Debian keeps programs.
+func findProgram(root, name string) (string, error) {
+	for _, dir := range []string{"usr/bin", "usr/sbin", "bin", "usr/lib/cni", "usr/libexec/cni"} {
+		if path, err := exec.LookPath(filepath.Join(root, dir, name)); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("the packages in %s hold no %s", root, name)
+}
+
+// withPackageLists calls use with a directory under dir that holds fresh
+// package lists, and removes it afterwards.
+func withPackageLists(dir string, use func(scratch string) error) error {
 	scratch := filepath.Join(dir, "scratch")
 	if err := os.MkdirAll(filepath.Join(scratch, "partial"), 0o750); err != nil {
 		return err
@@ -30,15 +77,24 @@ func (t Tool) unpackDebian(dir string) error {
 	if err := aptGet(scratch, "update"); err != nil {
 		return err
 	}
-	var errs []error
-	for _, name := range t.debian {
-		err := aptGet(scratch, "download", name)
-		if err == nil {
-			return extract(scratch, t.Name, dir)
-		}
-		errs = append(errs, err)
+	return use(scratch)
+}
+
+// unpack downloads packages to scratch, and extracts them to dir.
+func unpack(scratch, dir string, packages ...string) error {
+	if err := aptGet(scratch, append([]string{"download"}, packages...)...); err != nil {
+		return err
 	}
-	return errors.Join(errs...)
+	files, err := filepath.Glob(filepath.Join(scratch, "*.deb"))
+	if err != nil || len(files) != len(packages) {
+		return fmt.Errorf("apt-get left %q for the packages %q", files, packages)
+	}
+	for _, file := range files {
+		if err := run(exec.Command("dpkg-deb", "--extract", file, dir)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // aptGet keeps its package lists and downloads in dir.
@@ -46,16 +102,4 @@ func aptGet(dir string, args ...string) error {
 	cmd := exec.Command("apt-get", append([]string{"-o", "Dir::State::Lists=" + dir, "-o", "Dir::Cache=" + dir}, args...)...)
 	cmd.Dir = dir
 	return run(cmd)
-}
-
-// extract moves a program from the one package in scratch to dir.
-func extract(scratch, program, dir string) error {
-	packages, err := filepath.Glob(filepath.Join(scratch, "*.deb"))
-	if err != nil || len(packages) != 1 {
-		return fmt.Errorf("apt-get left the packages %q, not one", packages)
-	}
-	if err := run(exec.Command("dpkg-deb", "--extract", packages[0], scratch)); err != nil {
-		return err
-	}
-	return os.Rename(filepath.Join(scratch, "usr", "bin", program), filepath.Join(dir, program))
 }

@@ -39,6 +39,8 @@ var (
 	APIServer         = Tool{Name: "kube-apiserver", envtest: true, conda: "kubernetes-server=" + kubernetesVersion}
 	Kubectl           = Tool{Name: "kubectl", envtest: true, conda: "kubernetes-client=" + kubernetesVersion}
 	ControllerManager = Tool{Name: "kube-controller-manager", conda: "kubernetes-server=" + kubernetesVersion}
+	Scheduler         = Tool{Name: "kube-scheduler", conda: "kubernetes-server=" + kubernetesVersion}
+	Kubelet           = Tool{Name: "kubelet", conda: "kubernetes-server=" + kubernetesVersion}
 	Helm              = Tool{Name: "helm", conda: "kubernetes-helm=4.2.0", goInstall: "helm.sh/helm/v4/cmd/helm@v4.2.0"}
 	Kustomize         = Tool{Name: "kustomize", conda: "kustomize=5.8.1", goInstall: "sigs.k8s.io/kustomize/kustomize/v5@v5.8.1"}
 	Prometheus        = Tool{Name: "prometheus", conda: "prometheus=2.34.0"}
@@ -50,7 +52,7 @@ var (
 )
 
 // All lists every outside program.
-var All = []Tool{Etcd, APIServer, Kubectl, ControllerManager, Helm, Kustomize, Prometheus, Promtool, MetricsAgent, Crane, GolangCILint, ControllerGen}
+var All = []Tool{Etcd, APIServer, Kubectl, ControllerManager, Scheduler, Kubelet, Helm, Kustomize, Prometheus, Promtool, MetricsAgent, Crane, GolangCILint, ControllerGen}
 
 // Path returns the tool's executable, installing it first if need be.
 func (t Tool) Path() (string, error) {

@@ -1,0 +1,94 @@
+package drills
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/yaml"
+
+	"rollcall.dev/rollcall/e2e/node/cluster"
+)
+
+// timeout is how long every gate may wait.
+const timeout = 150 * time.Second
+
+// Gate is a way for a pipeline to deploy and wait.
+type Gate struct {
+	Name string
+	// commands returns the steps before the wait, and the wait. chart has the manifests as its only template.
+	commands func(chart, manifests, revision string) (steps [][]string, wait []string)
+}
+
+// Rollcall applies with kubectl, records the revision and waits for it.
+func Rollcall(failAfter time.Duration) Gate {
+	return Gate{"rollcall", func(_, manifests, revision string) ([][]string, []string) {
+		steps := [][]string{
+			{"kubectl", "apply", "--filename=" + manifests},
+			{"kubectl", "rollcall", "create", "app", "--filename=" + manifests, "--revision=" + revision},
+		}
+		return steps, []string{"kubectl", "rollcall", "wait", "app", "--revision=" + revision, "--fail-after=" + failAfter.String(), "--timeout=" + timeout.String()}
+	}}
+}
+
+// Helm upgrades a release and waits for it.
+func Helm() Gate {
+	return Gate{"helm", func(chart, _, _ string) ([][]string, []string) {
+		return nil, []string{"helm", "upgrade", "--install", "app", chart, "--wait", "--wait-for-jobs", "--timeout=" + timeout.String()}
+	}}
+}
+
+// prepare runs the steps before the wait, and returns the wait.
+func (g Gate) prepare(ctx context.Context, namespace string, revision int, objects Objects) ([]string, error) {
+	text, err := objects.manifests()
+	if err != nil {
+		return nil, err
+	}
+	chart := filepath.Join("charts", namespace)
+	manifests := filepath.Join(chart, "templates", "objects.yaml")
+	if err := errors.Join(
+		os.MkdirAll(filepath.Dir(manifests), 0o700),
+		os.WriteFile(manifests, text, 0o600),
+		os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("apiVersion: v2\nname: app\nversion: 0.1.0\n"), 0o600),
+	); err != nil {
+		return nil, err
+	}
+	steps, wait := g.commands(chart, manifests, fmt.Sprint("r", revision))
+	for _, step := range steps {
+		if err := cluster.Run(ctx, in(namespace, step...)); err != nil {
+			return nil, err
+		}
+	}
+	return in(namespace, wait...), nil
+}
+
+func in(namespace string, args ...string) []string { return append(args, "--namespace="+namespace) }
+
+// manifests returns the objects as a person would write them: with a kind, and without a status.
+func (o Objects) manifests() ([]byte, error) {
+	var text []byte
+	for _, object := range o {
+		kinds, _, err := scheme.Scheme.ObjectKinds(object)
+		if err != nil {
+			return nil, err
+		}
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+		if err != nil {
+			return nil, err
+		}
+		delete(fields, "status")
+		(&unstructured.Unstructured{Object: fields}).SetGroupVersionKind(kinds[0])
+		document, err := yaml.Marshal(fields)
+		if err != nil {
+			return nil, err
+		}
+		text = fmt.Appendf(text, "---\n%s", document)
+	}
+	return text, nil
+}
