@@ -2,11 +2,10 @@ package simulator
 
 import (
 	"context"
-	"fmt"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,64 +13,50 @@ import (
 
 var atOnce = metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}
 
-// runPod gives a new pod its status, once, so that a test can replace it.
+// podStart is how far a pod has come, so that it can go on after a failed write.
+type podStart struct {
+	written corev1.PodStatus
+	left    []podStep
+}
+
 func (s *simulator) runPod(ctx context.Context, name cache.ObjectName) (time.Duration, error) {
-	pods := s.client.CoreV1().Pods(name.Namespace)
-	pod, err := pods.Get(ctx, name.Name, metav1.GetOptions{})
-	switch {
-	case err != nil:
-	case pod.DeletionTimestamp != nil:
-		err = pods.Delete(ctx, pod.Name, atOnce)
-	case len(pod.Status.Conditions) == 0:
-		setPodStatus(pod)
-		_, err = pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
+	pod, err := s.startPod(ctx, name)
+	if err == nil && pod.DeletionTimestamp != nil {
+		err = s.client.CoreV1().Pods(name.Namespace).Delete(ctx, name.Name, atOnce)
 	}
 	return 0, client.IgnoreNotFound(err)
 }
 
-func setPodStatus(pod *corev1.Pod) {
-	now := metav1.Now()
-	ready := corev1.PodCondition{Status: corev1.ConditionTrue, LastTransitionTime: now}
-	pod.Status.Phase, pod.Status.StartTime = corev1.PodRunning, &now
-	for _, container := range pod.Spec.Containers {
-		status := containerStatus(pod, container, now)
-		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, status)
-		if !status.Ready {
-			ready.Status, ready.Reason = corev1.ConditionFalse, "ContainersNotReady"
-			ready.Message = fmt.Sprintf("containers with unready status: [%s]", container.Name)
-		}
-		if status.State.Waiting != nil && status.RestartCount == 0 {
-			pod.Status.Phase = corev1.PodPending
-		}
+// startPod takes a new pod through its steps, and returns it at rest. It leaves
+// alone any status that it did not write, so that a test can replace one.
+func (s *simulator) startPod(ctx context.Context, name cache.ObjectName) (*corev1.Pod, error) {
+	s.kubelet.Lock()
+	defer s.kubelet.Unlock()
+	pod, err := s.client.CoreV1().Pods(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
 	}
-	containersReady := ready
-	ready.Type, containersReady.Type = corev1.PodReady, corev1.ContainersReady
-	pod.Status.Conditions = []corev1.PodCondition{
-		{Type: corev1.PodInitialized, Status: corev1.ConditionTrue, LastTransitionTime: now},
-		ready,
-		containersReady,
-		{Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: now},
+	if len(pod.Status.Conditions) == 0 {
+		s.starting[pod.UID] = &podStart{written: pod.Status, left: podSteps(pod, metav1.Now())}
 	}
+	p := s.starting[pod.UID]
+	for p != nil && len(p.left) > 0 && equality.Semantic.DeepEqual(pod.Status, p.written) {
+		if pod, err = s.write(ctx, pod, p.left[0]); err != nil {
+			return nil, err
+		}
+		p.written, p.left = pod.Status, p.left[1:]
+	}
+	delete(s.starting, pod.UID)
+	return pod, nil
 }
 
-func containerStatus(pod *corev1.Pod, container corev1.Container, now metav1.Time) corev1.ContainerStatus {
-	status := corev1.ContainerStatus{Name: container.Name, Image: container.Image, Started: new(false)}
-	switch tag := container.Image[strings.LastIndex(container.Image, ":")+1:]; tag {
-	case "broken":
-		status.State.Waiting = &corev1.ContainerStateWaiting{
-			Reason:  "ImagePullBackOff",
-			Message: fmt.Sprintf("Back-off pulling image %q", container.Image),
+// write puts the Events first, so that nothing follows a pod's last status.
+func (s *simulator) write(ctx context.Context, pod *corev1.Pod, step podStep) (*corev1.Pod, error) {
+	for _, event := range step.warnings {
+		if _, err := s.client.CoreV1().Events(pod.Namespace).Create(ctx, &event, metav1.CreateOptions{}); client.IgnoreAlreadyExists(err) != nil {
+			return nil, err
 		}
-	case "crash":
-		status.RestartCount = 3
-		status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", StartedAt: now, FinishedAt: now}
-		status.State.Waiting = &corev1.ContainerStateWaiting{
-			Reason:  "CrashLoopBackOff",
-			Message: fmt.Sprintf("back-off 40s restarting failed container=%s pod=%s_%s(%s)", container.Name, pod.Name, pod.Namespace, pod.UID),
-		}
-	default:
-		status.State.Running = &corev1.ContainerStateRunning{StartedAt: now}
-		status.Started, status.Ready = new(true), tag != "unready"
 	}
-	return status
+	pod.Status = step.status
+	return s.client.CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 }

@@ -108,9 +108,8 @@ func (s *simulator) scalePods(ctx context.Context, set *appsv1.ReplicaSet) (read
 		} else if pod, err = api.Create(ctx, pod, metav1.CreateOptions{}); err != nil {
 			return 0, err
 		}
-		if len(pod.Status.Conditions) == 0 {
-			setPodStatus(pod)
-			if _, err := api.UpdateStatus(ctx, pod, metav1.UpdateOptions{}); err != nil {
+		if !slices.ContainsFunc(pod.Status.Conditions, isPodReady) {
+			if pod, err = s.startPod(ctx, cache.MetaObjectToName(pod)); err != nil {
 				return 0, err
 			}
 		}
@@ -130,6 +129,6 @@ func podFor(set *appsv1.ReplicaSet) *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 	pod.GenerateName = set.Name + "-"
 	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"))}
-	pod.Spec.NodeName = "simulated"
+	pod.Spec.NodeName = nodeName
 	return pod
 }

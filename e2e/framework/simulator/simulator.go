@@ -2,9 +2,13 @@
 // cluster without nodes. An image's tag decides what becomes of a container:
 //
 //	:broken   cannot be pulled (ImagePullBackOff)
-//	:crash    exits with 1 again and again (CrashLoopBackOff)
+//	:crash    exits with 1 twice (CrashLoopBackOff)
 //	:unready  runs, but never becomes ready
 //	any other is ready at once
+//
+// A pod gets the statuses and Warning Events that a real kubelet writes, from
+// ContainerCreating to its first back-off, without a pause. There it rests, and a
+// test may replace its status. Init containers are not simulated.
 //
 // A rollout keeps the old pods until all new ones are ready, and fails once
 // spec.progressDeadlineSeconds have really passed, so set that low to see it.
@@ -19,6 +23,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
@@ -37,6 +42,10 @@ type simulator struct {
 	client    kubernetes.Interface
 	namespace string
 	running   sync.WaitGroup
+
+	// kubelet guards starting, and is held while a pod is being started.
+	kubelet  sync.Mutex
+	starting map[types.UID]*podStart
 }
 
 // Start simulates until the context ends or stop is called, which waits for it.
@@ -46,7 +55,7 @@ func Start(ctx context.Context, config *rest.Config, options Options) (stop func
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	s := &simulator{client: client, namespace: options.Namespace}
+	s := &simulator{client: client, namespace: options.Namespace, starting: map[types.UID]*podStart{}}
 	s.control(ctx, client.CoreV1().RESTClient(), "pods", &corev1.Pod{}, s.runPod)
 	if !options.KubeletOnly {
 		s.control(ctx, client.AppsV1().RESTClient(), "deployments", &appsv1.Deployment{}, s.rollOut)
