@@ -15,6 +15,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/exporter"
 	"rollcall.dev/rollcall/internal/inventory"
+	"rollcall.dev/rollcall/internal/podstate"
 	"rollcall.dev/rollcall/internal/scope"
 )
 
@@ -30,6 +31,7 @@ type options struct {
 	policy         scope.Policy
 	mirrors        []*inventory.Source
 	syncPeriod     time.Duration
+	stuckAfter     time.Duration
 	concurrency    int
 	exporters      []string
 	ocagentAddr    string
@@ -55,6 +57,7 @@ func newFlagSet(o *options, lists *listFlags) *flag.FlagSet {
 	flags.StringVar(&lists.trusted, "trusted-namespaces", "", "`namespaces` whose groups may see other namespaces, separated by commas, or *; without it, all")
 	flags.StringVar(&lists.mirrors, "mirror", "", "`tools` whose inventories get a group each, separated by commas: "+inventory.Names())
 	flags.DurationVar(&o.syncPeriod, "sync-period", time.Hour, "how often to compute every status again, as a safety net; 0 turns it off")
+	flags.DurationVar(&o.stuckAfter, "stuck-after", podstate.DefaultStuckAfter, "how long trouble such as a crash loop may last before it is Failed")
 	flags.IntVar(&o.concurrency, "concurrency", 4, "how many groups to work on at once")
 	flags.StringVar(&lists.exporters, "metrics-exporters", exporter.DefaultNames, "`names` of the metric back ends, separated by commas: ocagent, prometheus, otlp")
 	flags.StringVar(&o.ocagentAddr, "ocagent-addr", "localhost:55678", "`address` of the OpenCensus agent")
@@ -122,6 +125,7 @@ func (o *options) validate() error {
 		checkListener("--metrics-addr", o.metricsAddr),
 		checkListener("--health-addr", o.healthAddr),
 		checkAddress("--ocagent-addr", o.ocagentAddr, ""),
+		check(o.stuckAfter >= time.Second, "--stuck-after must be 1s or more"),
 		check(o.concurrency >= 1, "--concurrency must be 1 or more"),
 		check(o.syncPeriod == 0 || o.syncPeriod >= time.Second, "--sync-period must be 1s or more, or 0 to turn it off"),
 		check(o.pprofPort >= 1 && o.pprofPort <= 65535, "--pprof-port must be from 1 to 65535"),

@@ -38,7 +38,7 @@ func (p *process) serve(ctx context.Context) error {
 	e := engine.New(engine.Config{
 		Client: client, Discovery: discoveryClient, Source: groups, Sink: groups, Clock: wallClock, Metrics: p.metrics,
 		Policy: opts.policy, Recorder: recorder, OtherControllerActive: other.Active,
-		Concurrency: opts.concurrency, SyncPeriod: opts.syncPeriod, Log: log,
+		StuckAfter: opts.stuckAfter, Concurrency: opts.concurrency, SyncPeriod: opts.syncPeriod, Log: log,
 	})
 	other.OnInactive(e.Resync)
 	rules := healthrule.New(healthrule.Config{Client: client, Types: e.Types, Watches: e.Watches, Clock: wallClock, Log: log.WithName("healthrule")})

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/podtemplate"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
 )
@@ -27,6 +28,10 @@ type Observed struct {
 	Conditions []kpt.Condition
 	// Completed marks a finished Job that its TTL will remove, or has removed.
 	Completed bool
+	// Template is set for a workload whose pod template counts.
+	Template podtemplate.Digest
+	// FailedAtLastSpec is true if it was Failed, and its controller has yet to see its new spec.
+	FailedAtLastSpec bool
 }
 
 // Input is all that a status depends on.
@@ -45,10 +50,14 @@ type Result struct {
 	Status kpt.ResourceGroupStatus
 	// Members holds each distinct member once, without the spec's subgroups.
 	Members []groupstatus.Component
+	// RecordsTemplates is true if the status takes a pod template to be the revision's.
+	RecordsTemplates bool
+	// NextChange is when time alone will change the status, or zero.
+	NextChange time.Time
 }
 
 // Compute returns the full status. Computing again from that status and the
-// same observations, at any later time, gives an equal one.
+// same observations, at any time before NextChange, gives an equal one.
 func Compute(in Input) Result {
 	group := in.Group
 	builder := newEntryBuilder(group, in.Now)
@@ -72,7 +81,7 @@ func Compute(in Input) Result {
 	}
 
 	status.Conditions = groupConditions(tally.Stalled(in.Cycle), tally.Ready(), group.Status.Conditions, builder.now)
-	return Result{Status: status, Members: tally.Components()[:distinctMembers]}
+	return Result{Status: status, Members: tally.Components()[:distinctMembers], RecordsTemplates: builder.recordsTemplates, NextChange: builder.nextChange}
 }
 
 // wireTime truncates a time as the API server does, so that comparisons hold.

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/podtemplate"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -25,10 +26,18 @@ type entryBuilder struct {
 	inventoryID     string
 	checksOwnership bool
 	sameGeneration  bool
+	hasRevision     bool
+	declaration     podtemplate.Declaration
+
+	// These two gather what Result has.
+	recordsTemplates bool
+	nextChange       time.Time
 }
 
-func newEntryBuilder(group *kpt.ResourceGroup, now time.Time) entryBuilder {
-	return entryBuilder{
+func newEntryBuilder(group *kpt.ResourceGroup, now time.Time) *entryBuilder {
+	return &entryBuilder{
+		declaration:     podtemplate.DeclarationOf(group),
+		hasRevision:     group.Spec.Descriptor != nil && group.Spec.Descriptor.Revision != "" || groupstatus.SyncerOf(group) == groupstatus.ConfigSync,
 		now:             wireTime(now),
 		inventoryID:     group.Labels[kpt.LabelInventoryID],
 		checksOwnership: groupstatus.SyncerOf(group) != groupstatus.NoSyncer,
@@ -36,27 +45,30 @@ func newEntryBuilder(group *kpt.ResourceGroup, now time.Time) entryBuilder {
 	}
 }
 
-func (b entryBuilder) member(ref kpt.ObjectRef, old kpt.ResourceStatus, seen Observed) kpt.ResourceStatus {
+func (b *entryBuilder) member(ref kpt.ObjectRef, old kpt.ResourceStatus, seen Observed) kpt.ResourceStatus {
 	entry := kpt.ResourceStatus{ObjectRef: ref, SourceHash: seen.Marks.SourceHash, Strategy: old.Strategy, Actuation: old.Actuation}
 	if b.jobStaysCurrent(old, seen) {
 		seen.Status, seen.Reason = kpt.Current, reasonJobCompleted
 		seen.Message = "the Job completed, so its removal by ttlSecondsAfterFinished is expected"
 		entry.SourceHash = cmp.Or(entry.SourceHash, old.SourceHash)
 	}
+	template, hasTemplate := b.checkTemplate(old, &seen)
 	entry.Reconcile = deriveReconcile(old, seen)
 	seen = applyActuation(old, seen)
 	entry.Status = seen.Status
-	entry.Conditions = b.conditions(old.Conditions, seen)
+	if entry.Conditions = b.conditions(old, seen); hasTemplate {
+		entry.Conditions = append(entry.Conditions, template)
+	}
 	return entry
 }
 
-func (b entryBuilder) subgroup(ref kpt.GroupRef, old kpt.ResourceStatus, seen Observed) kpt.SubgroupStatus {
-	return kpt.SubgroupStatus{GroupRef: ref, Status: seen.Status, Conditions: b.conditions(old.Conditions, seen)}
+func (b *entryBuilder) subgroup(ref kpt.GroupRef, old kpt.ResourceStatus, seen Observed) kpt.SubgroupStatus {
+	return kpt.SubgroupStatus{GroupRef: ref, Status: seen.Status, Conditions: b.conditions(old, seen)}
 }
 
 // jobStaysCurrent uses the old entry as the record of a completion, so that
 // the record outlasts both the Job and our restarts.
-func (b entryBuilder) jobStaysCurrent(old kpt.ResourceStatus, seen Observed) bool {
+func (b *entryBuilder) jobStaysCurrent(old kpt.ResourceStatus, seen Observed) bool {
 	if old.Strategy == kpt.StrategyDelete {
 		return false
 	}
@@ -71,13 +83,16 @@ func (b entryBuilder) jobStaysCurrent(old kpt.ResourceStatus, seen Observed) boo
 	}
 }
 
-func (b entryBuilder) conditions(old []kpt.Condition, seen Observed) []kpt.Condition {
+func (b *entryBuilder) conditions(old kpt.ResourceStatus, seen Observed) []kpt.Condition {
 	var conditions []kpt.Condition
 	if seen.Status != kpt.Current || seen.Reason != "" {
-		conditions = append(conditions, since(healthCondition(seen), old, b.now))
+		conditions = append(conditions, since(healthCondition(seen), old.Conditions, b.now))
 	}
 	if ownership, ok := b.ownership(seen); ok {
-		conditions = append(conditions, since(ownership, old, b.now))
+		conditions = append(conditions, since(ownership, old.Conditions, b.now))
+	}
+	if mark, ok := b.failedBefore(old, seen); ok {
+		conditions = append(conditions, mark)
 	}
 	if seen.Status != kpt.Current {
 		for _, own := range seen.Conditions[:min(len(seen.Conditions), maxObjectsConditions)] {
@@ -109,7 +124,7 @@ func healthCondition(seen Observed) kpt.Condition {
 	return condition
 }
 
-func (b entryBuilder) ownership(seen Observed) (kpt.Condition, bool) {
+func (b *entryBuilder) ownership(seen Observed) (kpt.Condition, bool) {
 	if !b.checksOwnership || !seen.Exists || seen.Marks.OwningInventory == b.inventoryID {
 		return kpt.Condition{}, false
 	}

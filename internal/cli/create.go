@@ -17,7 +17,9 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"rollcall.dev/rollcall/internal/cli/query"
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/podtemplate"
 	"rollcall.dev/rollcall/internal/tree"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -98,7 +100,12 @@ func (a *app) create(ctx context.Context, name string, options createOptions) er
 		TypeMeta:   metav1.TypeMeta{APIVersion: kpt.GroupVersion.String(), Kind: kpt.Kind},
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
 	}
-	setContents(&group.Spec, members, strings.TrimSpace(options.revision))
+	var refs []kpt.ObjectRef
+	var templates []podtemplate.Digest
+	for _, member := range members {
+		refs, templates = append(refs, member.Ref()), append(templates, podtemplate.DigestOf(field.ObjectOf(member.Object)))
+	}
+	setContents(group, refs, strings.TrimSpace(options.revision), podtemplate.Declare(templates))
 
 	result := "created"
 	if options.dryRun != dryRunClient {
@@ -117,7 +124,11 @@ func (a *app) create(ctx context.Context, name string, options createOptions) er
 }
 
 // setContents also clears an old revision, which would vouch for the new members.
-func setContents(spec *kpt.ResourceGroupSpec, members []kpt.ObjectRef, revision string) {
+func setContents(group *kpt.ResourceGroup, members []kpt.ObjectRef, revision, templates string) {
+	if delete(group.Annotations, podtemplate.Annotation); revision != "" && templates != "" {
+		metav1.SetMetaDataAnnotation(&group.ObjectMeta, podtemplate.Annotation, templates)
+	}
+	spec := &group.Spec
 	spec.Resources = members
 	if spec.Descriptor == nil && revision != "" {
 		spec.Descriptor = &kpt.Descriptor{}
@@ -154,10 +165,11 @@ func saveOnce(ctx context.Context, client *query.Client, wanted *groupstatus.Gro
 			existing.Namespace, existing.Name, tree.Writer(existing))
 	case existing.DeletionTimestamp != nil:
 		return wanted.Spec, "", errors.New("a group of that name is being deleted: try again when it is gone")
-	case slices.Equal(existing.Spec.Resources, wanted.Spec.Resources) && existing.Revision() == wanted.Revision():
+	case slices.Equal(existing.Spec.Resources, wanted.Spec.Resources) && existing.Revision() == wanted.Revision() &&
+		existing.Annotations[podtemplate.Annotation] == wanted.Annotations[podtemplate.Annotation]:
 		return existing.Spec, "unchanged", nil
 	}
 	updated := existing.DeepCopy()
-	setContents(&updated.Spec, wanted.Spec.Resources, wanted.Revision())
+	setContents(updated, wanted.Spec.Resources, wanted.Revision(), wanted.Annotations[podtemplate.Annotation])
 	return updated.Spec, "configured", client.Save(ctx, updated, dryRun)
 }

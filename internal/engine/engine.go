@@ -58,6 +58,8 @@ type Config struct {
 	Recorder record.EventRecorder
 	// OtherControllerActive stops all writes while it reports true. Call Resync when that ends.
 	OtherControllerActive func() bool
+	// StuckAfter is how long trouble may last before it is Failed; 0 means 10 minutes.
+	StuckAfter time.Duration
 	// Concurrency is how many groups are worked on at once.
 	Concurrency int
 	// SyncPeriod is how often every status is computed again regardless.
@@ -81,9 +83,9 @@ type Engine struct {
 func New(c Config) *Engine {
 	resolver := typeresolver.New(c.Client, c.Discovery, c.Clock, c.Log.WithName("types"))
 	groups := groupstore.New(c.Policy, c.Clock)
-	resources := resourcemap.New(c.Policy, c.Clock)
+	resources := resourcemap.New(c.Policy, c.StuckAfter, c.Clock)
 	watches := watch.NewManager(watch.Config{
-		Client: c.Client, Namespace: c.Policy.Namespace, Map: resources, RefreshTypes: resolver.Refresh,
+		Client: c.Client, Namespace: c.Policy.Namespace, Map: resources, Types: resolver, StuckAfter: c.StuckAfter,
 		Metrics: c.Metrics, Clock: c.Clock, Log: c.Log.WithName("watch"),
 	})
 	events := make(chan event.TypedGenericEvent[types.NamespacedName])

@@ -34,6 +34,17 @@ func (m Map) Maps(key string) []Map {
 	return maps
 }
 
+// Strings returns the strings in the list at key.
+func (m Map) Strings(key string) (texts []string) {
+	list, _ := m[key].([]any)
+	for _, item := range list {
+		if s, ok := item.(string); ok {
+			texts = append(texts, s)
+		}
+	}
+	return texts
+}
+
 // String returns the first non-empty string at one of keys.
 func (m Map) String(keys ...string) string {
 	for _, key := range keys {

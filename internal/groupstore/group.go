@@ -7,6 +7,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/podtemplate"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -107,7 +108,7 @@ func actuationDigest(object *kpt.ResourceGroup) uint64 {
 		strategy  kpt.Strategy
 		actuation kpt.Actuation
 	}
-	digest := maphash.String(digestSeed, object.Annotations[kpt.AnnotationSourceStatus])
+	digest := maphash.String(digestSeed, object.Annotations[kpt.AnnotationSourceStatus]+object.Annotations[podtemplate.Annotation])
 	for _, entry := range object.Status.ResourceStatuses {
 		if entry.Actuation != "" {
 			digest += maphash.Comparable(digestSeed, actuated{entry.ObjectRef, entry.Strategy, entry.Actuation})

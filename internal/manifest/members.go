@@ -11,14 +11,14 @@ import (
 
 // Members returns what the input would put in a cluster, each object once, as
 // the members of a group. An input with no such object is an error.
-func (in Input) Members(group kpt.GroupRef) ([]kpt.ObjectRef, error) {
+func (in Input) Members(group kpt.GroupRef) ([]Object, error) {
 	objects, err := in.Objects()
 	if err != nil {
 		return nil, err
 	}
 	self := kpt.ObjectRef{Group: kpt.GroupVersion.Group, Kind: kpt.Kind, Namespace: group.Namespace, Name: group.Name}
 	seen := map[kpt.ObjectRef]bool{self: true}
-	var members []kpt.ObjectRef
+	var members []Object
 	for _, object := range objects {
 		member := object.Ref()
 		if member.Group == "kustomize.config.k8s.io" {
@@ -35,7 +35,7 @@ func (in Input) Members(group kpt.GroupRef) ([]kpt.ObjectRef, error) {
 		identity.Namespace = cmp.Or(member.Namespace, group.Namespace)
 		if !seen[identity] {
 			seen[identity] = true
-			members = append(members, member)
+			members = append(members, object)
 		}
 	}
 	if len(members) == 0 {

@@ -21,7 +21,11 @@ func TestMembersAreWhatStaysInTheCluster(t *testing.T) {
 `)
 	var notes []string
 	in.Note = func(text string) { notes = append(notes, text) }
-	got, err := in.Members(shop)
+	members, err := in.Members(shop)
+	var got []kpt.ObjectRef
+	for _, member := range members {
+		got = append(got, member.Ref())
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,19 +2,22 @@ package related
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/pkg/health"
 )
 
-// storageClasses is public: a claim's own Events tell its tenant the binding mode.
+// storageClasses is public: a claim's own Events tell its tenant as much.
 var storageClasses = &Kind{
 	GVK: storagev1.SchemeGroupVersion.WithKind("StorageClass"), Resource: "storageclasses", Public: true,
-	Keep: func(obj *unstructured.Unstructured) Object {
-		return storageClass{name: obj.GetName(), waitsForConsumer: stringAt(obj, "volumeBindingMode") == string(storagev1.VolumeBindingWaitForFirstConsumer)}
+	Keep: func(obj field.Object, _ time.Time) Object {
+		waits := obj.Root.String("volumeBindingMode") == string(storagev1.VolumeBindingWaitForFirstConsumer)
+		return storageClass{name: obj.Metadata.String("name"), waitsForConsumer: waits}
 	},
 }
 
@@ -25,30 +28,75 @@ type storageClass struct {
 
 func (c storageClass) Keys() []string { return []string{c.name} }
 
-// pendingClaim is Current if it only waits for a pod to use it.
-type pendingClaim struct{ class string }
-
-func claimOf(obj *unstructured.Unstructured, v health.Verdict) Refinement {
-	if obj.GetKind() != "PersistentVolumeClaim" || v.DecidedBy != health.DecidedByKubernetes || v.Status != health.InProgress {
-		return nil
-	}
-	annotations := obj.GetAnnotations()
-	class := cmp.Or(annotations["volume.beta.kubernetes.io/storage-class"], stringAt(obj, "spec", "storageClassName"))
-	// A claim for which a node or a volume has been chosen waits for no consumer.
-	chosen := annotations["volume.kubernetes.io/selected-node"] != "" || stringAt(obj, "spec", "volumeName") != ""
-	if class == "" || chosen {
-		return nil
-	}
-	return pendingClaim{class: class}
+var claims = &Kind{
+	GVK: corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"), Resource: "persistentvolumeclaims",
+	Keep: func(obj field.Object, _ time.Time) Object { return readClaim(obj) },
 }
 
-func (c pendingClaim) Refine(m Member) (health.Verdict, time.Time) {
-	classes, _ := find[storageClass](m, Query{Kind: storageClasses, Key: c.class}, Decides)
-	if len(classes) == 0 || !classes[0].waitsForConsumer {
-		return m.Verdict, time.Time{}
+// claim is both a member's refinement and a pod's related object.
+type claim struct {
+	identity
+	class   string
+	pending bool
+	// hasNode and hasVolume are true once one has been chosen for it.
+	hasNode, hasVolume bool
+}
+
+func (c claim) Keys() []string { return []string{c.name} }
+
+func readClaim(obj field.Object) claim {
+	annotations := obj.Metadata.Map("annotations")
+	return claim{
+		identity: identityOf(obj), pending: cmp.Or(obj.Status.String("phase"), "Pending") == "Pending",
+		class:   cmp.Or(annotations.String("volume.beta.kubernetes.io/storage-class"), obj.Spec.String("storageClassName")),
+		hasNode: annotations.String("volume.kubernetes.io/selected-node") != "", hasVolume: obj.Spec.String("volumeName") != "",
 	}
-	return health.Verdict{
-		Status: health.Current, Reason: "WaitForFirstConsumer", DecidedBy: m.Verdict.DecidedBy,
-		Message: "StorageClass " + c.class + " binds it once a pod uses it",
-	}, time.Time{}
+}
+
+func claimOf(o subject) Refinement {
+	if o.kind != claims.GVK.GroupKind() || o.verdict.DecidedBy != health.DecidedByKubernetes || o.verdict.Status != health.InProgress {
+		return nil
+	}
+	if c := readClaim(o.Object); c.class != "" && !c.hasVolume {
+		return c
+	}
+	return nil
+}
+
+// Refine makes a Pending claim Current if it only waits for a pod to use it.
+func (c claim) Refine(m Member) Result {
+	result := Result{Verdict: m.Verdict}
+	classes, _ := find[storageClass](m, Query{Kind: storageClasses, Key: c.class}, Decides)
+	if len(classes) > 0 && classes[0].waitsForConsumer && !c.hasNode {
+		result.Status, result.Reason, result.Message = health.Current, "WaitForFirstConsumer", "StorageClass "+c.class+" binds it once a pod uses it"
+	} else if reason, why := c.whyPending(m, m.Previous.Message, Decides); reason != "" {
+		result.Reason, result.Message = reason, why
+	}
+	return result
+}
+
+// whyPending returns no reason if the claim's volume may be on its way. It is
+// given the words of the last cause, if that was about this claim.
+func (c claim) whyPending(m Member, before string, role Role) (reason, why string) {
+	if !c.pending || c.class == "" || c.hasVolume {
+		return "", ""
+	}
+	classes, known := find[storageClass](m, Query{Kind: storageClasses, Key: c.class}, role)
+	if known && len(classes) == 0 {
+		return health.ReasonStorageClassNotFound, "StorageClass " + c.class + " does not exist"
+	}
+	if m.Previous.Reason != health.ReasonProvisioningFailed {
+		before = ""
+	}
+	failures := slices.DeleteFunc(eventsAbout(m, warnings, c.identity), func(e *event) bool {
+		// The Event about a missing class outlasts the class's creation.
+		return e.reason != health.ReasonProvisioningFailed || known && e.message == `storageclass.storage.k8s.io "`+c.class+`" not found`
+	})
+	if e := pickEvent(failures, before); e != nil {
+		why = e.message
+	}
+	if why = steady(before, why); why == "" {
+		return "", ""
+	}
+	return health.ReasonProvisioningFailed, why
 }

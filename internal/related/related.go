@@ -7,21 +7,40 @@
 package related
 
 import (
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/pkg/health"
 )
 
 // refinements are tried in order. Each returns nil for an object that is not its own.
-var refinements = []func(*unstructured.Unstructured, health.Verdict) Refinement{workloadOf, claimOf}
+var refinements = []func(subject) Refinement{workloadOf, jobOf, barePodOf, claimOf, customResourceOf}
 
-// For returns the refinement of v, the verdict on obj, or nil if there is none.
-func For(obj *unstructured.Unstructured, v health.Verdict) Refinement {
+// subject is an object that has just been judged.
+type subject struct {
+	field.Object
+	kind    schema.GroupKind
+	verdict health.Verdict
+	now     time.Time
+}
+
+// isRefinable is false where the verdict is final: the object is being deleted
+// or ignored, or a user's rule says that it is Current.
+func (o subject) isRefinable() bool {
+	by := o.verdict.DecidedBy
+	ruledCurrent := strings.HasPrefix(by, health.DecidedByRulePrefix) && o.verdict.Status == health.Current
+	return by != "" && by != health.DecidedByDeletion && by != health.DecidedByAnnotation && !ruledCurrent
+}
+
+// For returns the refinement of v, the verdict on obj at now, or nil if there is none.
+func For(obj *unstructured.Unstructured, v health.Verdict, now time.Time) Refinement {
+	o := subject{Object: field.ObjectOf(obj.Object), kind: obj.GroupVersionKind().GroupKind(), verdict: v, now: now}
 	for _, refinementOf := range refinements {
-		if refinement := refinementOf(obj, v); refinement != nil {
+		if refinement := refinementOf(o); refinement != nil {
 			return refinement
 		}
 	}
@@ -31,28 +50,39 @@ func For(obj *unstructured.Unstructured, v health.Verdict) Refinement {
 // Refinement is what is kept of a member to refine its verdict later. It is
 // immutable, and is compared with reflect.DeepEqual.
 type Refinement interface {
-	// Refine returns the verdict at m.Now, and when time alone may change it, or zero.
-	Refine(m Member) (verdict health.Verdict, next time.Time)
+	Refine(Member) Result
 }
 
 // Member is the input of a refinement.
 type Member struct {
 	Namespace string
 	// Verdict is the member's own at Now, whatever its status. It has no Next.
-	Verdict health.Verdict
-	Now     time.Time
-	Finder  Finder
+	Verdict  health.Verdict
+	Previous Previous
+	Now      time.Time
+	// StuckAfter is how long trouble may last before it is Failed; 0 means the default.
+	StuckAfter time.Duration
+	Finder     Finder
+}
+
+// Result is a refined verdict.
+type Result struct {
+	health.Verdict
+	// Next is when time alone may change it, or zero.
+	Next time.Time
 }
 
 // Kind declares a kind of related object, and what to keep of each.
 type Kind struct {
-	GVK      schema.GroupVersionKind
-	Resource string
+	// GVK and Resource are empty if each query names the kind. Only metadata is read then.
+	GVK           schema.GroupVersionKind
+	Resource      string
+	FieldSelector string
 	// Public marks a cluster-scoped kind that refines the members of any tenant.
 	// What is kept of it must be no secret. Other kinds pass the tenant check.
 	Public bool
 	// Keep returns nil for an object that no refinement needs.
-	Keep func(*unstructured.Unstructured) Object
+	Keep func(obj field.Object, now time.Time) Object
 }
 
 // Object is what is kept of a related object. It is immutable, and is compared
@@ -65,6 +95,8 @@ type Object interface {
 // Query selects the objects of a kind that have a key.
 type Query struct {
 	Kind *Kind
+	// Type is set for a Kind that names none.
+	Type schema.GroupKind
 	// Namespace is empty for a cluster-scoped kind.
 	Namespace, Key string
 }

@@ -12,7 +12,7 @@ import (
 
 func refinementOf(obj *unstructured.Unstructured) (Refinement, health.Verdict) {
 	v := health.NewJudge().Judge(obj, health.Facts{Now: now})
-	return For(obj, v), v
+	return For(obj, v, now), v
 }
 
 func TestNothingToRefine(t *testing.T) {
@@ -25,7 +25,7 @@ func TestNothingToRefine(t *testing.T) {
 		claim + `status: {phase: Pending}`,
 		claim + `spec: {storageClassName: local}, status: {phase: Bound}`,
 		claim + `spec: {storageClassName: local}, status: {phase: Lost}`,
-		claim + `spec: {storageClassName: local}, metadata: {annotations: {volume.kubernetes.io/selected-node: a}}, status: {phase: Pending}`,
+		claim + `spec: {storageClassName: local, volumeName: a}, status: {phase: Pending}`,
 	} {
 		if refinement, _ := refinementOf(parse(t, body)); refinement != nil {
 			t.Errorf("{%s} has the refinement %+v", body, refinement)
@@ -41,11 +41,8 @@ func TestPendingClaim(t *testing.T) {
 		t.Error("one object gave two different refinements")
 	}
 	for mode, want := range map[string]string{"WaitForFirstConsumer": "Current WaitForFirstConsumer", "Immediate": "InProgress NotBound"} {
-		classes := &answer{objects: []Object{storageClasses.Keep(parse(t, "volumeBindingMode: "+mode))}}
-		refined, _ := refinement.Refine(Member{Verdict: v, Finder: classes})
-		if check(t, refined, want); classes.query != (Query{Kind: storageClasses, Key: "local"}) {
-			t.Errorf("the query is %v", classes.query)
-		}
+		classes := answer{storageClasses: {keep(t, storageClasses, "volumeBindingMode: "+mode)}}
+		check(t, refinement.Refine(Member{Verdict: v, Finder: classes}).Verdict, want)
 	}
 }
 

@@ -2,52 +2,62 @@ package related
 
 import (
 	"cmp"
-	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/podstate"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
 )
 
-// workload takes the trouble of one of its pods as its reason.
+// usualStart is how long a new pod may be unready before that is worth telling.
+const usualStart = 20 * time.Second
+
+// workload is one whose pods are meant to keep running. Its pods give it a
+// cause, keep it from being Current in a crash loop, and fail it once stuck.
 type workload struct {
-	kind, name string
+	identity
 	// revision is the newest one, where the workload tells.
 	revision string
-	// failsOnceStuck is true if nothing else would ever call the workload Failed.
-	failsOnceStuck bool
+	patience podstate.Patience
+	paused   bool
+	// lacksPods is true if it has fewer than it wants.
+	lacksPods bool
+
+	// The rest is set for a Deployment in a rollout.
+	rollingOut bool
+	deadline   time.Duration
+	// rollout is the number of its newest ReplicaSet.
+	rollout int64
 }
 
-// workloadOf also gives a cause to a workload that a user's rule judged, but
-// leaves it the rule's status.
-func workloadOf(obj *unstructured.Unstructured, v health.Verdict) Refinement {
-	if v.Status != health.InProgress && v.Status != health.Failed {
+func workloadOf(o subject) Refinement {
+	if !groupstatus.IsLongRunning(kpt.ObjectRef{Group: o.kind.Group, Kind: o.kind.Kind}) || o.kind.Kind == "Pod" || !o.isRefinable() {
 		return nil
 	}
-	w := workload{kind: obj.GetKind(), name: obj.GetName()}
-	hasDeadline := false
-	switch obj.GroupVersionKind().GroupKind().String() {
-	case "Deployment.apps":
-		progressing := conditionOf(obj, "Progressing")
-		w.revision = hashOfReplicaSetIn(progressing.message, w.name)
-		// The deadline runs only during a rollout, not when pods break after one.
-		hasDeadline = progressing.reason != "NewReplicaSetAvailable" || valueAt(obj, "spec", "paused") == true
-	case "StatefulSet.apps":
-		w.revision = stringAt(obj, "status", "updateRevision")
-	case "DaemonSet.apps":
-		w.revision = stringAt(obj, "metadata", "annotations", "deprecated.daemonset.template.generation")
-	case "Job.batch":
-		// How long a job may wait, and how often it may crash, is in its spec.
-		hasDeadline = true
-	case "ReplicaSet.apps":
-	default:
-		return nil
+	annotations := o.Metadata.Map("annotations")
+	w := workload{identity: identityOf(o.Object), patience: podstate.PatienceOf(o.Object), paused: o.Spec.True("paused")}
+	switch w.kind {
+	case "Deployment":
+		if progressing := o.Condition("Progressing"); progressing.Reason != "NewReplicaSetAvailable" && o.verdict.Status != health.Current {
+			w.rollingOut, w.revision = true, hashOfReplicaSetIn(progressing.Message, w.name)
+			w.deadline = time.Duration(o.Spec.IntOr("progressDeadlineSeconds", 0)) * time.Second
+			w.rollout = annotations.IntOr(revisionAnnotation, 0)
+		}
+	case "StatefulSet":
+		w.revision = o.Status.String("updateRevision")
+		w.lacksPods = o.Status.IntOr("replicas", 0) < o.Spec.IntOr("replicas", 1)
+	case "DaemonSet":
+		if generation, ok := annotations.Int("deprecated.daemonset.template.generation"); ok {
+			w.revision = strconv.FormatInt(generation, 10)
+		}
+		w.lacksPods = o.Status.IntOr("updatedNumberScheduled", 0) < o.Status.IntOr("desiredNumberScheduled", 0)
 	}
-	// While the status is stale, the new spec may be the fix.
-	w.failsOnceStuck = !hasDeadline && v.DecidedBy == health.DecidedByKubernetes && v.Reason != health.ReasonLatestGenerationNotObserved
 	return w
 }
 
@@ -59,102 +69,138 @@ func hashOfReplicaSetIn(message, deployment string) string {
 	return strings.Clone(hash)
 }
 
-// podState is a pod and its trouble at one moment.
-type podState struct {
-	*pod
-	trouble *trouble
-}
+func (w workload) Refine(m Member) Result {
+	role := Explains
+	if m.Verdict.Status == health.Current {
+		role = Decides
+	}
+	owned, _ := find[*pod](m, Query{Kind: pods, Namespace: m.Namespace, Key: w.key()}, role)
+	hadPods := len(owned) > 0
+	owned = slices.DeleteFunc(owned, func(p *pod) bool { return p.deleting || p.Trouble.Severity == podstate.Ended })
+	if hadPods && len(owned) == 0 && m.Verdict.Reason == health.ReasonRollingOut {
+		// It still counts old pods that are on their way out, and is about to say this.
+		m.Verdict.Reason, m.Verdict.Message = health.ReasonPodsNotReady, "not all pods are available"
+	}
+	if m.Verdict.Status == health.Current {
+		return w.refineCurrent(m, owned)
+	}
+	if m.Verdict.Reason == health.ReasonLatestGenerationNotObserved {
+		return Result{Verdict: m.Verdict} // The new spec may be the fix.
+	}
 
-func (w workload) Refine(m Member) (health.Verdict, time.Time) {
-	owned, _ := find[*pod](m, Query{Kind: pods, Namespace: m.Namespace, Key: ownerKey(w.kind, w.name)}, Explains)
-	var next time.Time
-	var troubled, unsettled []podState
+	c := newCandidates(m)
 	for _, p := range owned {
-		t, changesAt := p.troubleAt(m.Now)
-		next = Earlier(next, changesAt)
-		if w.counts(t.severity) {
-			troubled = append(troubled, podState{p, t})
-		}
-		if t.severity != none || p.starting {
-			unsettled = append(unsettled, podState{p, t})
-		}
-	}
-	if len(troubled) == 0 {
-		return m.Verdict, next
-	}
-	order := w.orderOf(owned)
-	if w.failsOnceStuck && m.Verdict.Status == health.InProgress {
-		// While a newer revision is starting, the broken pods that it replaces do not fail it.
-		if first, ok := firstStuck(troubled, slices.MinFunc(unsettled, order).revision, order); ok {
-			if !m.Now.Before(first.trouble.stuckAt) {
-				failed := explain(m.Verdict, first)
-				failed.Status = health.Failed
-				return failed, next
-			}
-			next = Earlier(next, first.trouble.stuckAt)
-		}
-	}
-	return explain(m.Verdict, slices.MinFunc(troubled, order)), next
-}
-
-// counts reports whether a trouble can be the workload's cause. Only a Job
-// counts pods that have ended, since others replace them, and its pods need not be ready.
-func (w workload) counts(s severity) bool {
-	if w.kind == "Job" {
-		return s == ended || s == blocked
-	}
-	return s == unready || s == blocked
-}
-
-// orderOf puts the newest revision first, then the worst trouble, then the
-// oldest pod, which stays the oldest while others come and go.
-func (w workload) orderOf(owned []*pod) func(a, b podState) int {
-	// A revision is as old as its first pod: later ones may be replacements.
-	born := map[string]int64{}
-	for _, p := range owned {
-		if first, seen := born[p.revision]; !seen || p.created < first {
-			born[p.revision] = p.created
-		}
-	}
-	if w.revision != "" {
-		born[w.revision] = math.MaxInt64
-	}
-	return func(a, b podState) int {
-		return cmp.Or(
-			cmp.Compare(born[b.revision], born[a.revision]),
-			cmp.Compare(b.trouble.severity, a.trouble.severity),
-			cmp.Compare(a.created, b.created),
-			strings.Compare(a.name, b.name),
-		)
-	}
-}
-
-// firstStuck returns the pod of a revision that is, or will be, stuck first.
-func firstStuck(troubled []podState, revision string, order func(a, b podState) int) (first podState, found bool) {
-	for _, p := range troubled {
-		if p.trouble.stuckAt.IsZero() || p.revision != revision {
+		// A rollout replaces the old pods, however broken they are.
+		if w.rollingOut && !w.paused && w.revision != "" && p.revision != w.revision {
 			continue
 		}
-		if !found || cmp.Or(p.trouble.stuckAt.Compare(first.trouble.stuckAt), order(p, first)) < 0 {
-			first, found = p, true
+		state := c.stateOf(p)
+		// Each pod of a rollout takes a moment, and naming them in turn would only cause writes.
+		if until := p.created.Add(usualStart); m.Verdict.Reason == health.ReasonRollingOut && state.trouble.Severity == podstate.Waiting && until.After(m.Now) {
+			state.trouble, c.next = &podstate.Trouble{Severity: podstate.Starting}, Earlier(c.next, until)
 		}
+		c.add(state)
 	}
-	return first, found
+	if w.revision != "" {
+		c.preferRevision(w.revision)
+	} else if len(c.pods) > 0 {
+		c.preferRevision(newestRevision(owned))
+	}
+	result := w.explain(m, c)
+	if len(c.pods) == 0 && w.lacksPods {
+		result.Verdict = explainRefusal(m, w.identity, owned)
+	}
+	if result.Status == health.Failed && m.Verdict.DecidedBy == health.DecidedByKubernetes && w.hasMovedOn(m) {
+		result.Status, result.Reason, result.Message = health.InProgress, health.ReasonRollingOut, "not all pods are of the latest revision"
+	}
+	return result
 }
 
-func explain(v health.Verdict, p podState) health.Verdict {
-	cause := "pod " + p.name + ": " + p.trouble.message
-	switch {
-	case v.Reason == health.ReasonFailedCreate && p.trouble.severity < blocked:
-		// The pods that exist are not the trouble.
-	case v.Reason == health.ReasonPaused:
-		v.Message += "; " + p.trouble.reason + ": " + cause
-	case v.Status == health.Failed && p.trouble.severity == ended:
-		v.Message += "; " + cause
-	case v.Status == health.Failed:
-		v.Reason, v.Message = p.trouble.reason, cause+" ("+v.Reason+")"
-	default:
-		v.Reason, v.Message = p.trouble.reason, cause
+// refineCurrent does not believe the workload's counts: a pod in a crash loop is
+// ready on many of its runs, and a DaemonSet stops counting a node that is lost.
+func (w workload) refineCurrent(m Member, owned []*pod) Result {
+	c := newCandidates(m)
+	var changedAt time.Time
+	for _, p := range owned {
+		if state := c.stateOf(p); state.loop != nil || state.trouble.Reason == health.ReasonNodeNotReady {
+			c.add(state)
+		} else if p.ChangedAt.After(changedAt) {
+			changedAt = p.ChangedAt
+		}
 	}
-	return v
+	if len(c.pods) == 0 {
+		return noteJustStarted(m, changedAt)
+	}
+	m.Verdict = health.Verdict{Status: health.InProgress, DecidedBy: m.Verdict.DecidedBy}
+	return w.explain(m, c)
+}
+
+func (w workload) explain(m Member, c *candidates) Result {
+	found, ok := c.best()
+	if !ok {
+		return Result{Verdict: m.Verdict, Next: c.next}
+	}
+	result := Result{Verdict: explain(m, found), Next: c.next}
+	// A user's rule decides the status.
+	if result.Status == health.InProgress && !w.paused && m.Verdict.DecidedBy == health.DecidedByKubernetes {
+		stuck, ok := c.first(func(p podAt) bool {
+			at := w.stuckAt(m, p, p.name == c.previous)
+			if at.After(m.Now) {
+				result.Next = Earlier(result.Next, at)
+			}
+			return !at.IsZero() && !at.After(m.Now)
+		})
+		if ok {
+			found, result.Verdict = stuck, explain(m, stuck)
+			result.Status = health.Failed
+		}
+	}
+	if found.Severity == podstate.Blocked {
+		result.Message += w.patience.Complaint()
+	}
+	// A run that reaches readiness resets a Deployment's deadline, which is no news.
+	if result.Status == health.Failed && m.Previous.Status == health.Failed && m.Previous.causeText() == found.text {
+		result.Message = m.Previous.Message
+	}
+	return result
+}
+
+// stuckAt returns when a pod's trouble fails the workload, or zero for never.
+func (w workload) stuckAt(m Member, p podAt, isPrevious bool) time.Time {
+	since, after := p.trouble.Since, w.patience.StuckAfter(m.StuckAfter)
+	switch {
+	case p.trouble.Severity != podstate.Blocked || since.IsZero():
+		return time.Time{}
+	case p.loop == nil:
+		// A deadline longer than the default is the owner's wish to wait.
+		if w.patience.Annotated == 0 && w.deadline > podstate.DefaultStuckAfter {
+			after = max(after, w.deadline)
+		}
+	case isPrevious && m.Previous.Reason == p.trouble.Reason && m.Previous.Status == health.Failed:
+		return m.Now
+	case isPrevious && m.Previous.Reason == p.trouble.Reason && p.loop.MayBeOlder && !m.Previous.Since.IsZero():
+		since = Earlier(since, slices.MaxFunc([]time.Time{m.Previous.Since, p.created}, time.Time.Compare))
+	}
+	return since.Add(after)
+}
+
+// hasMovedOn reports whether a Deployment's Progressing condition is about an
+// older ReplicaSet. After a rollback it stays so until the first pod makes progress.
+func (w workload) hasMovedOn(m Member) bool {
+	if !w.rollingOut || w.revision == "" || w.rollout == 0 {
+		return false
+	}
+	query := Query{Kind: metadata, Type: schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}, Namespace: m.Namespace, Key: w.name + "-" + w.revision}
+	named, _ := find[*objectMetadata](m, query, Decides)
+	return len(named) > 0 && cmp.Or(named[0].rollout, w.rollout) < w.rollout
+}
+
+// noteJustStarted tells the gate that containers have yet to prove themselves.
+func noteJustStarted(m Member, changedAt time.Time) Result {
+	const provingTime = 10 * time.Second
+	result := Result{Verdict: m.Verdict}
+	if until := changedAt.Add(provingTime); until.After(m.Now) {
+		result.Reason, result.Message, result.Next = groupstatus.ReasonJustStarted, "its containers have been ready for less than 10 s", until
+	}
+	return result
 }

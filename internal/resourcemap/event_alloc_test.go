@@ -56,7 +56,7 @@ func (c *crowd) costOf(event func(*crowd)) (allocations float64, bytes uint64) {
 		c.touched = c.touched[:0]
 		event(c)
 		for _, key := range c.touched {
-			view, _ := c.View(key, time.Time{})
+			view, _ := c.View(key, nil, time.Time{})
 			c.Subscribe(key, view)
 		}
 	})

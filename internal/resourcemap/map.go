@@ -14,6 +14,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/scope"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 // Spec is one generation of a group, resolved. It is immutable.
@@ -32,6 +33,8 @@ type group struct {
 	spec *Spec
 	// queries are those of the view that it last subscribed to.
 	queries map[related.Query]relatedVersion
+	// verdicts are the refined ones of that view. The map is replaced, never changed.
+	verdicts map[kpt.ObjectRef]related.Previous
 	// changedAt is when the oldest change since that view was observed.
 	changedAt time.Time
 }
@@ -39,6 +42,7 @@ type group struct {
 // Map is safe for concurrent use.
 type Map struct {
 	policy        scope.Policy
+	stuckAfter    time.Duration
 	clock         clock.PassiveClock
 	touched       func([]types.NamespacedName)
 	wantedChanged func()
@@ -49,10 +53,10 @@ type Map struct {
 	related map[RelatedScope]*RelatedStore
 }
 
-// New returns an empty map.
-func New(policy scope.Policy, clock clock.PassiveClock) *Map {
+// New returns an empty map. A stuckAfter of 0 means the default.
+func New(policy scope.Policy, stuckAfter time.Duration, clock clock.PassiveClock) *Map {
 	return &Map{
-		policy: policy, clock: clock,
+		policy: policy, stuckAfter: stuckAfter, clock: clock,
 		touched: func([]types.NamespacedName) {}, wantedChanged: func() {},
 		groups: map[types.NamespacedName]*group{}, kinds: map[schema.GroupKind]*Kind{}, related: map[RelatedScope]*RelatedStore{},
 	}

@@ -7,6 +7,7 @@ import (
 	"unique"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/podtemplate"
 	"rollcall.dev/rollcall/internal/related"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
@@ -26,6 +27,8 @@ type Finding struct {
 	Verdict health.Verdict
 	// Refinement is set if related objects could refine the verdict.
 	Refinement related.Refinement
+	// Template is set for a workload, unless it is ignored or being deleted.
+	Template podtemplate.Digest
 	// Conditions are the object's own, for the kinds whose entries carry them.
 	Conditions []kpt.Condition
 	// Completed marks a finished Job that its TTL will remove.
@@ -65,7 +68,7 @@ func (o Observation) sameStatus(other Observation) bool {
 }
 
 func (f Finding) equal(other Finding) bool {
-	return f.Completed == other.Completed && sameVerdict(f.Verdict, other.Verdict) && reflect.DeepEqual(f.Refinement, other.Refinement) &&
+	return f.Completed == other.Completed && f.Template == other.Template && sameVerdict(f.Verdict, other.Verdict) && reflect.DeepEqual(f.Refinement, other.Refinement) &&
 		slices.EqualFunc(f.Conditions, other.Conditions, aggregate.EqualCondition)
 }
 

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func newMap() *Map { return New(scope.Policy{}, clock.RealClock{}) }
+func newMap() *Map { return New(scope.Policy{}, 0, clock.RealClock{}) }
 
 func keyOf(name string) types.NamespacedName {
 	return types.NamespacedName{Namespace: "shop", Name: name}
@@ -96,7 +96,7 @@ func contents(m *Map) []string {
 }
 
 func statusesIn(m *Map, key types.NamespacedName) string {
-	view, _ := m.View(key, time.Time{})
+	view, _ := m.View(key, nil, time.Time{})
 	var statuses []kpt.Status
 	for _, member := range view.Members {
 		statuses = append(statuses, member.Status)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
@@ -15,12 +16,14 @@ import (
 // RelatedScope is what one watch of related objects covers.
 type RelatedScope struct {
 	Kind *related.Kind
+	// Type is set for a Kind that names none.
+	Type schema.GroupKind
 	// Namespace is empty for a cluster-scoped kind.
 	Namespace string
 }
 
 func scopeOf(query related.Query) RelatedScope {
-	return RelatedScope{Kind: query.Kind, Namespace: query.Namespace}
+	return RelatedScope{Kind: query.Kind, Type: query.Type, Namespace: query.Namespace}
 }
 
 // RelatedStore holds the related objects of one scope, as the store of their reflector.
@@ -159,6 +162,10 @@ func (m *Map) Subscribe(key types.NamespacedName, view View) {
 		}
 		if g.changedAt.Equal(view.ChangedAt) {
 			g.changedAt = time.Time{}
+		}
+		// A verdict that lacks its cause only for now must not replace one that has it.
+		if !view.Syncing && !view.CausesSyncing {
+			g.verdicts = view.verdicts
 		}
 		if missedChange := m.setQueries(g, view.queries); missedChange {
 			return []*group{g}

@@ -31,14 +31,14 @@ type alarmed struct {
 	during func()
 }
 
-func (a alarmed) Refine(m related.Member) (health.Verdict, time.Time) {
+func (a alarmed) Refine(m related.Member) related.Result {
 	if a.during != nil {
 		a.during()
 	}
 	if found, _ := m.Finder.Find(a.query, a.role); len(found) > 0 {
-		return health.Verdict{Status: kpt.Failed}, time.Time{}
+		return related.Result{Verdict: health.Verdict{Status: kpt.Failed}}
 	}
-	return m.Verdict, time.Time{}
+	return related.Result{Verdict: m.Verdict}
 }
 
 var alarmsOfWeb = related.Query{Kind: alarms, Namespace: "shop", Key: "web"}
@@ -53,7 +53,7 @@ type relatedFixture struct {
 
 func newRelatedFixture(t *testing.T, policy scope.Policy, refinement related.Refinement) *relatedFixture {
 	clock, web := clocktesting.NewFakeClock(noon), memberOf("a.io", "A", "web")
-	f := &relatedFixture{Map: New(policy, clock), t: t, clock: clock}
+	f := &relatedFixture{Map: New(policy, 0, clock), t: t, clock: clock}
 	f.Track(shop, &Spec{Members: []scope.Member{web}})
 	f.kind = f.kinds[web.Kind.GroupKind]
 	observation := Observe(1, aggregate.Marks{}, Finding{Verdict: health.Verdict{Status: kpt.Current}, Refinement: refinement})
@@ -64,7 +64,7 @@ func newRelatedFixture(t *testing.T, policy scope.Policy, refinement related.Ref
 }
 
 func (f *relatedFixture) pass() View {
-	view, _ := f.View(shop, f.clock.Now())
+	view, _ := f.View(shop, nil, f.clock.Now())
 	f.Subscribe(shop, view)
 	return view
 }
@@ -123,8 +123,8 @@ func TestAViewChangesNothingAndRefinesWithoutTheLock(t *testing.T) {
 		}
 		f.mu.Unlock()
 	}})
-	f.View(shop, noon)
-	if view, _ := f.View(shop, noon); view.ChangedAt.IsZero() || len(f.Wanted().Related) > 0 {
+	f.View(shop, nil, noon)
+	if view, _ := f.View(shop, nil, noon); view.ChangedAt.IsZero() || len(f.Wanted().Related) > 0 {
 		t.Errorf("after a view, changed at %s and wanted %v", view.ChangedAt, f.Wanted().Related)
 	}
 	if f.pass(); !f.pass().ChangedAt.IsZero() || len(f.Wanted().Related) != 1 {
@@ -139,7 +139,7 @@ func TestAChangeBetweenAViewAndItsSubscriptionIsNotMissed(t *testing.T) {
 	f.Subscribe(shop, View{})
 	f.touches = 0
 
-	view, _ := f.View(shop, noon)
+	view, _ := f.View(shop, nil, noon)
 	store.Put(keyOf("a"), alarm("web"), 1)
 	f.Subscribe(shop, view)
 	f.expect("afterwards", true, kpt.Failed)

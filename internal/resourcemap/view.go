@@ -10,7 +10,6 @@ import (
 	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
-	"rollcall.dev/rollcall/pkg/health"
 )
 
 // ObjectNotFound is what is known of an object that a live watch does not have.
@@ -39,6 +38,8 @@ type View struct {
 
 	// queries are those that the refinements made.
 	queries map[related.Query]relatedVersion
+	// verdicts are those that the refinements gave, unless Current.
+	verdicts map[kpt.ObjectRef]related.Previous
 }
 
 // DependOn notes the health of a store that the view needs, and reports whether it can be read.
@@ -54,16 +55,15 @@ func Unreadable(state reflector.Health) aggregate.Observed {
 }
 
 // View reports false for a group that is not tracked. It changes nothing, and
-// holds no lock while a refinement runs.
-func (m *Map) View(key types.NamespacedName, now time.Time) (View, bool) {
+// holds no lock while a refinement runs. The stored group, which may be nil,
+// gives the causes that were found before a restart.
+func (m *Map) View(key types.NamespacedName, stored *kpt.ResourceGroup, now time.Time) (View, bool) {
 	v := &viewer{m: m, namespace: key.Namespace, now: now}
 	if !v.observeGroup(key) {
 		return View{}, false
 	}
-	for _, member := range v.toRefine {
-		verdict, next := member.refinement.Refine(related.Member{Namespace: member.ID.Namespace, Verdict: member.verdict, Now: now, Finder: v})
-		member.Status, member.Reason, member.Message = verdict.Status, verdict.Reason, verdict.Message
-		v.NextChange = related.Earlier(v.NextChange, next)
+	if len(v.toRefine) > 0 {
+		v.refineAll(stored)
 	}
 	return v.View, true
 }
@@ -76,12 +76,10 @@ type viewer struct {
 	namespace string
 	now       time.Time
 	toRefine  []unrefined
-}
-
-type unrefined struct {
-	*aggregate.Observed
-	verdict    health.Verdict
-	refinement related.Refinement
+	// remembered are the verdicts of the view that the group last subscribed to.
+	remembered map[kpt.ObjectRef]related.Previous
+	// unreadable is the health of a store that decides the present refinement and is Failing.
+	unreadable reflector.Health
 }
 
 func (v *viewer) observeGroup(key types.NamespacedName) (tracked bool) {
@@ -91,7 +89,7 @@ func (v *viewer) observeGroup(key types.NamespacedName) (tracked bool) {
 	if g == nil {
 		return false
 	}
-	v.Spec, v.ChangedAt = g.spec, g.changedAt
+	v.Spec, v.ChangedAt, v.remembered = g.spec, g.changedAt, g.verdicts
 	v.Members, v.Subgroups = v.observeAll(g.spec.Members), v.observeAll(g.spec.Subgroups)
 	return true
 }
@@ -131,33 +129,9 @@ func (v *viewer) observe(kind *Kind, key types.NamespacedName, into *aggregate.O
 	}
 	*into = aggregate.Observed{
 		Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message,
-		Exists: true, Marks: observation.marks.Value(), Conditions: finding.Conditions, Completed: finding.Completed,
+		Exists: true, Marks: observation.marks.Value(), Conditions: finding.Conditions, Completed: finding.Completed, Template: finding.Template,
 	}
 	if finding.Refinement != nil {
 		v.toRefine = append(v.toRefine, unrefined{into, verdict, finding.Refinement})
 	}
-}
-
-// Find implements related.Finder. A tenant can forge any reference, so related
-// objects pass the same check as members.
-func (v *viewer) Find(query related.Query, role related.Role) ([]related.Object, bool) {
-	if !query.Kind.Public && !v.m.policy.MaySee(v.namespace, query.Namespace) {
-		return nil, false
-	}
-	objects, state, version := v.m.findRelated(query)
-	if v.queries == nil {
-		v.queries = map[related.Query]relatedVersion{}
-	}
-	if _, asked := v.queries[query]; !asked {
-		v.queries[query] = version
-	}
-	if role == related.Decides {
-		v.DependOn(state)
-	} else if state.Phase == reflector.Syncing {
-		v.CausesSyncing = true
-	}
-	if !state.Readable() {
-		return nil, false
-	}
-	return objects, true
 }

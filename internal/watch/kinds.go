@@ -28,7 +28,7 @@ type reportingKind struct {
 
 func (k reportingKind) SetHealth(state reflector.Health) {
 	if state.Missing {
-		k.manager.RefreshTypes()
+		k.manager.Types.Refresh()
 	}
 	k.manager.Metrics.SetKindFailing(k.name, state.Reason)
 	k.Kind.SetHealth(state)
@@ -59,6 +59,6 @@ func (m *Manager) feedFor(served typeresolver.Type) reflector.Feed[resourcemap.O
 	if target.MetadataOnly {
 		return reflector.NewFeed(m.Client, target, observeMetadata)
 	}
-	o := observer{served: served, judge: m.judge.Judge, metrics: m.Metrics, clock: m.Clock, log: m.Log}
+	o := observer{served: served, judge: m.judge.Judge, stuckAfter: m.StuckAfter, metrics: m.Metrics, clock: m.Clock, log: m.Log}
 	return reflector.NewFeed(m.Client, target, o.observe)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -35,10 +36,11 @@ type Config struct {
 	Namespace string
 	Map       *resourcemap.Map
 	Metrics   *metrics.Store
-	// RefreshTypes is called when a resource turns out not to be served.
-	RefreshTypes func()
-	Clock        clock.WithTicker
-	Log          logr.Logger
+	Types     *typeresolver.Resolver
+	// StuckAfter goes into each verdict's facts.
+	StuckAfter time.Duration
+	Clock      clock.WithTicker
+	Log        logr.Logger
 }
 
 // Manager starts and stops reflectors to match what the resource map wants.

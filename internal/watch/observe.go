@@ -11,8 +11,10 @@ import (
 	"k8s.io/utils/clock"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/metrics"
+	"rollcall.dev/rollcall/internal/podtemplate"
 	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/typeresolver"
@@ -24,17 +26,18 @@ import (
 // kubectl apply leaves holds a Secret's data.
 func observeMetadata(object *reflector.Header) resourcemap.Observation {
 	meta := object.Metadata
-	verdict := health.JudgeMetadata(&metav1.ObjectMeta{Annotations: meta.Annotations, DeletionTimestamp: meta.DeletionTimestamp})
+	verdict := health.JudgeMetadata(&metav1.ObjectMeta{Annotations: meta.Annotations, DeletionTimestamp: meta.DeletionTimestamp, Finalizers: meta.Finalizers})
 	return resourcemap.Observe(meta.Generation, aggregate.MarksOf(meta.Annotations), resourcemap.Finding{Verdict: verdict})
 }
 
 // observer judges the objects of one kind.
 type observer struct {
-	served  typeresolver.Type
-	judge   func(*unstructured.Unstructured, health.Facts) health.Verdict
-	metrics *metrics.Store
-	clock   clock.PassiveClock
-	log     logr.Logger
+	served     typeresolver.Type
+	judge      func(*unstructured.Unstructured, health.Facts) health.Verdict
+	stuckAfter time.Duration
+	metrics    *metrics.Store
+	clock      clock.PassiveClock
+	log        logr.Logger
 }
 
 func (o observer) observe(raw *reflector.Unstructured) resourcemap.Observation {
@@ -55,8 +58,12 @@ func (o observer) examine(object *unstructured.Unstructured) (finding resourcema
 				"kind", o.served.GroupKind.String(), "namespace", object.GetNamespace(), "name", object.GetName())
 		}
 	}()
-	finding.Verdict = o.judge(object, health.Facts{Now: o.clock.Now(), SchemaPromisesConditions: o.served.PromisesConditions})
-	finding.Refinement = related.For(object, finding.Verdict)
+	now := o.clock.Now()
+	finding.Verdict = o.judge(object, health.Facts{Now: now, StuckAfter: o.stuckAfter, SchemaPromisesConditions: o.served.PromisesConditions})
+	finding.Refinement = related.For(object, finding.Verdict, now)
+	if by := finding.Verdict.DecidedBy; by != health.DecidedByAnnotation && by != health.DecidedByDeletion {
+		finding.Template = podtemplate.DigestOf(field.ObjectOf(object.Object))
+	}
 	finding.Completed = related.RemovedWhenDone(object)
 	if aggregate.IsConfigConnector(o.served.Group) {
 		finding.Conditions = ownConditions(object)
@@ -65,22 +72,15 @@ func (o observer) examine(object *unstructured.Unstructured) (finding resourcema
 }
 
 func ownConditions(object *unstructured.Unstructured) []kpt.Condition {
-	field, _, _ := unstructured.NestedFieldNoCopy(object.Object, "status", "conditions")
-	items, _ := field.([]any)
 	var conditions []kpt.Condition
-	for _, item := range items {
-		fields, _ := item.(map[string]any)
-		text := func(name string) string {
-			value, _ := fields[name].(string)
-			return value
-		}
-		if text("type") == "" || text("status") == "" {
+	for _, own := range field.ObjectOf(object.Object).Status.Maps("conditions") {
+		if own.String("type") == "" || own.String("status") == "" {
 			continue
 		}
-		changed, _ := time.Parse(time.RFC3339, text("lastTransitionTime")) // Left out if unreadable.
 		conditions = append(conditions, kpt.Condition{
-			Type: reflector.Intern(text("type")), Status: reflector.Intern(kpt.ConditionStatus(text("status"))),
-			Reason: reflector.Intern(text("reason")), Message: reflector.Intern(text("message")), LastTransitionTime: metav1.NewTime(changed),
+			Type: reflector.Intern(own.String("type")), Status: reflector.Intern(kpt.ConditionStatus(own.String("status"))),
+			Reason: reflector.Intern(own.String("reason")), Message: reflector.Intern(own.String("message")),
+			LastTransitionTime: metav1.NewTime(own.Time("lastTransitionTime")),
 		})
 	}
 	return conditions

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/resourcemap"
@@ -17,24 +20,41 @@ func (m *Manager) syncRelated(ctx context.Context, wanted map[*resourcemap.Relat
 		}
 	}
 	for store, scope := range wanted {
-		if m.related[store] == nil {
-			m.related[store] = m.run(ctx, reflector.New(m.relatedFeed(scope), store, m.reflectorOptions()).Start)
+		if m.related[store] != nil {
+			continue
+		}
+		if target, kind, served := m.relatedTarget(scope); served {
+			m.related[store] = m.run(ctx, reflector.New(m.relatedFeed(scope.Kind, target, kind), store, m.reflectorOptions()).Start)
+		} else {
+			// An owner reference can name anything. There are no such objects here.
+			store.Replace(nil, reflector.Listing{})
+			store.SetHealth(reflector.Health{Phase: reflector.Live})
+			m.related[store] = func() {}
 		}
 	}
 }
 
+func (m *Manager) relatedTarget(scope resourcemap.RelatedScope) (target reflector.Target, kind schema.GroupVersionKind, served bool) {
+	target = reflector.Target{Namespace: scope.Namespace, FieldSelector: scope.Kind.FieldSelector}
+	if kind = scope.Kind.GVK; !kind.Empty() {
+		target.Resource = kind.GroupVersion().WithResource(scope.Kind.Resource)
+		return target, kind, true
+	}
+	found := m.Types.Snapshot().Resolve(scope.Type.Group, scope.Type.Kind)
+	target.Resource, target.MetadataOnly = found.GVR(), true
+	return target, found.GVK(), found.Status == "" && found.Namespaced && found.GroupKind == scope.Type
+}
+
 // relatedFeed leaves out an object that causes a panic: verdicts stand without it.
-func (m *Manager) relatedFeed(scope resourcemap.RelatedScope) reflector.Feed[related.Object] {
-	kind := scope.Kind
-	target := reflector.Target{Resource: kind.GVK.GroupVersion().WithResource(kind.Resource), Namespace: scope.Namespace}
+func (m *Manager) relatedFeed(declared *related.Kind, target reflector.Target, kind schema.GroupVersionKind) reflector.Feed[related.Object] {
 	return reflector.NewFeed(m.Client, target, func(object *reflector.Unstructured) related.Object {
 		defer func() {
 			if failure := recover(); failure != nil {
 				m.Metrics.CountPanic("judge")
 				m.Log.Error(fmt.Errorf("reading a related object failed: %v", failure), "Recovered from a panic",
-					"kind", kind.GVK.Kind, "namespace", object.GetNamespace(), "name", object.GetName())
+					"kind", kind.Kind, "namespace", object.GetNamespace(), "name", object.GetName())
 			}
 		}()
-		return kind.Keep(object.As(kind.GVK))
+		return declared.Keep(field.ObjectOf(object.As(kind).Object), m.Clock.Now())
 	})
 }

@@ -74,7 +74,7 @@ func TestAKindPastTheLimitIsUnknownUntilThereIsRoom(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		resources, store := resourcemap.New(scope.Policy{}, clock.RealClock{}), metrics.NewStore()
+		resources, store := resourcemap.New(scope.Policy{}, 0, clock.RealClock{}), metrics.NewStore()
 		store.SetLeader(true)
 		manager := NewManager(Config{Client: client, Map: resources, Metrics: store, Clock: clock.RealClock{}})
 		go func() { _ = manager.Start(t.Context()) }()
@@ -83,7 +83,7 @@ func TestAKindPastTheLimitIsUnknownUntilThereIsRoom(t *testing.T) {
 		expect := func(want string, failingKinds int64) {
 			t.Helper()
 			synctest.Wait()
-			view, _ := resources.View(late, time.Now())
+			view, _ := resources.View(late, nil, time.Now())
 			if got := fmt.Sprint(view.Syncing, " ", view.Members[0].Reason); got != want || sum(store, "rollcall_kind_failing") != failingKinds {
 				t.Errorf("got %q, want %q and %d failing kinds", got, want, failingKinds)
 			}

@@ -81,6 +81,8 @@ type Group struct {
 type Status struct {
 	// Ready and Stalled are its conditions.
 	Ready, Stalled bool
+	// RecordsTemplates is true if it takes a pod template to be the revision's.
+	RecordsTemplates bool
 	// Syncing is true if a first list that it needs is under way.
 	Syncing bool
 	// Interrupted is true if it depends on a watch that is not live, and
@@ -137,7 +139,7 @@ func Decide(f Facts) Decision {
 		return Decision{Hold: WaitingForCause}
 	case status.CausesSyncingSince.Add(causeWait).After(f.Now):
 		return Decision{Hold: WaitingForCause, Until: status.CausesSyncingSince.Add(causeWait)}
-	case turnsReadyOrStalled && status.Unconfirmed:
+	case (turnsReadyOrStalled || !group.Ready && status.RecordsTemplates) && status.Unconfirmed:
 		return Decision{Hold: ConfirmingMembers}
 	default:
 		return Decision{}

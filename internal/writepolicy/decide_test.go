@@ -62,6 +62,7 @@ func TestDecide(t *testing.T) {
 		"a false Ready is stored":    {Facts{Group: Group{Inherited: true, Ready: true}, Status: &Status{CausesSyncingSince: ago(time.Second)}}, write},
 		"unconfirmed Ready":          {Facts{Status: &Status{Ready: true, Unconfirmed: true}}, Decision{Hold: ConfirmingMembers}},
 		"unconfirmed Stalled":        {Facts{Status: &Status{Stalled: true, Unconfirmed: true}}, Decision{Hold: ConfirmingMembers}},
+		"unconfirmed templates":      {Facts{Status: &Status{RecordsTemplates: true, Unconfirmed: true}}, Decision{Hold: ConfirmingMembers}},
 		"unconfirmed progress":       {Facts{Status: &Status{Unconfirmed: true}}, write},
 		"unconfirmed end of a Ready": {Facts{Group: ready, Status: &Status{Stalled: true, Unconfirmed: true}}, write},
 	} {

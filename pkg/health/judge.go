@@ -14,6 +14,7 @@ package health
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -34,6 +35,10 @@ type Facts struct {
 	Now time.Time
 	// SchemaPromisesConditions is whether the kind's CRD declares status.conditions.
 	SchemaPromisesConditions bool
+	// StuckAfter is how long a trouble that may pass, such as an image that cannot
+	// be pulled, may last before it is Failed. 0 means 10 minutes. The object's
+	// annotation rollcall.dev/stuck-after outranks it.
+	StuckAfter time.Duration
 }
 
 // Judge gives verdicts. It is immutable and safe for concurrent use.
@@ -83,7 +88,7 @@ func (j *Judge) Judge(obj *unstructured.Unstructured, facts Facts) (v Verdict) {
 
 func (j *Judge) decide(gk schema.GroupKind, obj field.Object, facts Facts) Verdict {
 	deleted := obj.Metadata.String("deletionTimestamp") != ""
-	if v, ok := overruled(deleted, obj.Metadata.Map("annotations").String(rollcallv1alpha1.AnnotationHealth)); ok {
+	if v, ok := overruled(deleted, slices.Concat(obj.Metadata.Strings("finalizers"), obj.Spec.Strings("finalizers")), obj.Metadata.Map("annotations").String(rollcallv1alpha1.AnnotationHealth)); ok {
 		return v
 	}
 	if MetadataOnly(gk) {
@@ -92,7 +97,7 @@ func (j *Judge) decide(gk schema.GroupKind, obj field.Object, facts Facts) Verdi
 	if rule := j.RuleFor(gk); rule != nil {
 		return verdictOf(rule.apply(obj), DecidedByRulePrefix+rule.name)
 	}
-	if f, ok := native.Judge(gk, obj); ok {
+	if f, ok := native.Judge(gk, obj, facts.Now, facts.StuckAfter); ok {
 		return verdictOf(f, DecidedByKubernetes)
 	}
 	if rule := j.builtInRuleFor(gk); rule != nil {

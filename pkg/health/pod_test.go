@@ -57,12 +57,13 @@ func TestCrashLoopEndsByRunning(t *testing.T) {
 	const crashing = "Failed CrashLoopBackOff: container app keeps crashing: exit code 3"
 	unready := podWith("Running", `restartCount: 3, state: {running: {startedAt: NOW}},
 		lastState: {terminated: {exitCode: 3, startedAt: "2030-01-01T11:59:15Z", finishedAt: "2030-01-01T11:59:20Z"}}`)
-	checkStuck(t, "v1 Pod", unready, crashing, "InProgress ReadinessNotReached")
+	checkTimeline(t, "v1 Pod", unready, health.Facts{}, 20*time.Second, crashing, "InProgress ReadinessNotReached")
 	ready := strings.Replace(unready, `"False"`, `"True"`, 1)
 	checkTimeline(t, "v1 Pod", ready, health.Facts{}, 20*time.Second, crashing, "Current")
 	checkRows(t, health.NewJudge(), "v1 Pod", []row{
-		{"a probe vouches for it", strings.Replace(ready, "image:", "readinessProbe: {}, image:", 1), "Current"},
-		{"restarted with no back-off", strings.Replace(ready, "11:59:20", "11:59:59", 1), "Current"},
+		{"a probe proves nothing", strings.Replace(ready, "image:", "readinessProbe: {}, image:", 1), crashing},
+		{"restarted with no back-off", strings.Replace(ready, "11:59:20", "11:59:59", 1), crashing},
+		{"restarted only once", strings.Replace(ready, "restartCount: 3", "restartCount: 1", 1), "Current"},
 		{"its last run was long", strings.Replace(ready, "11:59:15", "10:00:00", 1), "Current"},
 	})
 }

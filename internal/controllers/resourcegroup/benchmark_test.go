@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/resourcemap"
@@ -61,7 +62,7 @@ func passOverCrashingPods(tb testing.TB) func() {
 	p.Map.Track(p.key, &resourcemap.Spec{Members: []scope.Member{member}})
 	for kind := range p.Map.Wanted().Kinds {
 		verdict := health.NewJudge().Judge(web, health.Facts{Now: noon})
-		observation := resourcemap.Observe(0, aggregate.Marks{}, resourcemap.Finding{Verdict: verdict, Refinement: related.For(web, verdict)})
+		observation := resourcemap.Observe(0, aggregate.Marks{}, resourcemap.Finding{Verdict: verdict, Refinement: related.For(web, verdict, noon)})
 		kind.Replace(map[types.NamespacedName]resourcemap.Observation{member.Key: observation}, reflector.Listing{})
 		kind.SetHealth(live)
 	}
@@ -69,11 +70,16 @@ func passOverCrashingPods(tb testing.TB) func() {
 	for store, scope := range p.Map.Wanted().Related {
 		objects := map[types.NamespacedName]related.Object{}
 		for i := range 5000 {
-			started := noon.Add(-time.Duration(i%500) * time.Second)
+			started := noon.Add(-time.Duration(i%10) * time.Second)
 			pod := decode(fmt.Sprintf(crashingPod, i, started.Format(time.RFC3339), started.Add(-time.Minute).Format(time.RFC3339)))
-			objects[types.NamespacedName{Name: pod.GetName()}] = scope.Kind.Keep(pod)
+			objects[types.NamespacedName{Name: pod.GetName()}] = scope.Kind.Keep(field.ObjectOf(pod.Object), noon)
 		}
 		store.Replace(objects, reflector.Listing{})
+		store.SetHealth(live)
+	}
+	// The cause looks for Events, and there are none.
+	p.compute()
+	for store := range p.Map.Wanted().Related {
 		store.SetHealth(live)
 	}
 	return func() {

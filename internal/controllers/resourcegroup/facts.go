@@ -40,6 +40,7 @@ func (p *pass) statusFacts(next computed, basis statusBasis, confirmed bool) *wr
 	return &writepolicy.Status{
 		Ready:               isTrue(next.status, kpt.ConditionReady),
 		Stalled:             isTrue(next.status, kpt.ConditionStalled),
+		RecordsTemplates:    next.recordsTemplates,
 		Syncing:             next.view.Syncing,
 		Interrupted:         next.view.Interrupted,
 		SubgroupInterrupted: basis.subgroupInterrupted,

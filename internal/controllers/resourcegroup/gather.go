@@ -16,7 +16,7 @@ import (
 // gather returns all that is known about a group's members and subgroups. It
 // reports false while the map does not have this generation. It changes nothing.
 func (p *pass) gather(key types.NamespacedName, object *kpt.ResourceGroup) (view resourcemap.View, cycle []types.NamespacedName, indexed bool) {
-	view, tracked := p.Map.View(key, p.now)
+	view, tracked := p.Map.View(key, object, p.now)
 	if !tracked || view.Spec.UID != object.UID || view.Spec.Generation != object.Generation {
 		return resourcemap.View{}, nil, false
 	}

@@ -12,6 +12,7 @@ import (
 	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/groupstore"
+	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/writepolicy"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -31,9 +32,10 @@ type pass struct {
 
 // computed is a status, and what it was computed from. The zero value clears a status.
 type computed struct {
-	status  kpt.ResourceGroupStatus
-	view    resourcemap.View
-	members []groupstatus.Component
+	status           kpt.ResourceGroupStatus
+	view             resourcemap.View
+	members          []groupstatus.Component
+	recordsTemplates bool
 }
 
 // run returns when to run again, or zero to wait for the Root controller.
@@ -100,7 +102,8 @@ func (p *pass) compute() (result computed, indexed bool) {
 	}
 
 	whole := aggregate.Compute(aggregate.Input{Group: p.object, Members: view.Members, Subgroups: view.Subgroups, Cycle: cycle, Now: p.now})
-	result = computed{view: view, members: whole.Members}
+	view.NextChange = related.Earlier(view.NextChange, whole.NextChange)
+	result = computed{view: view, members: whole.Members, recordsTemplates: whole.RecordsTemplates}
 	if p.history.tooLargeAt == p.object.Generation {
 		result.status = aggregate.Smallest(p.object, whole.Status)
 	} else {

@@ -23,7 +23,7 @@ var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 func passOver(object *kpt.ResourceGroup) *pass {
 	fixed := clocktesting.NewFakeClock(noon)
 	return &pass{
-		reconciler: &reconciler{Config: Config{Metrics: metrics.NewStore(), Map: resourcemap.New(scope.Policy{}, fixed), Clock: fixed}},
+		reconciler: &reconciler{Config: Config{Metrics: metrics.NewStore(), Map: resourcemap.New(scope.Policy{}, 0, fixed), Clock: fixed}},
 		group:      &groupstore.Group{Object: object}, stored: stored{object: object}, history: &history{}, now: noon,
 	}
 }

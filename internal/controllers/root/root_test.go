@@ -40,7 +40,7 @@ func run(t *testing.T, test func(*fixture)) {
 	synctest.Test(t, func(t *testing.T) {
 		cluster, bubble, events := kubetest.NewCluster(t), clock.RealClock{}, make(chan event.TypedGenericEvent[types.NamespacedName])
 		f := &fixture{t: t, cluster: cluster, Config: root.Config{
-			Groups: groupstore.New(scope.Policy{}, bubble), Map: resourcemap.New(scope.Policy{}, bubble),
+			Groups: groupstore.New(scope.Policy{}, bubble), Map: resourcemap.New(scope.Policy{}, 0, bubble),
 			Types:   typeresolver.New(cluster.Client, cluster.Discovery, bubble, logr.Discard()),
 			Metrics: metrics.NewStore(), Events: events, SyncPeriod: time.Hour, Clock: bubble,
 		}}
@@ -98,7 +98,7 @@ func (f *fixture) expectSent(want string) {
 func (f *fixture) expectIndexed(name, want string) {
 	f.t.Helper()
 	got := "not indexed"
-	if view, tracked := f.Map.View(keyOf(name), time.Now()); tracked {
+	if view, tracked := f.Map.View(keyOf(name), nil, time.Now()); tracked {
 		var members []string
 		for _, member := range view.Spec.Members {
 			members = append(members, strings.TrimSpace(member.Kind.GroupKind.String()+" "+member.Key.String()+" "+member.Kind.Reason))

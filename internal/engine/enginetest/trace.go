@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/watch"
 )
@@ -48,6 +49,9 @@ func ReadTrace(t testing.TB, path string) Trace {
 func (h *Harness) Replay(trace Trace) {
 	for _, event := range trace {
 		h.Advance(event.At.Sub(h.Now()))
+		// A trace has no managedFields. The API server dates each write of a status there.
+		event.Object = event.Object.DeepCopy()
+		event.Object.SetManagedFields([]metav1.ManagedFieldsEntry{{Subresource: "status", Time: new(metav1.NewTime(event.At))}})
 		if event.Type == watch.Deleted {
 			h.Cluster.Delete(event.Object)
 		} else {

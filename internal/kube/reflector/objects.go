@@ -17,6 +17,7 @@ type Header struct {
 		ResourceVersion   string            `json:"resourceVersion"`
 		Generation        int64             `json:"generation"`
 		DeletionTimestamp *metav1.Time      `json:"deletionTimestamp"`
+		Finalizers        []string          `json:"finalizers"`
 		Annotations       map[string]string `json:"annotations"`
 	} `json:"metadata"`
 }

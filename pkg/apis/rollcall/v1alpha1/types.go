@@ -9,6 +9,10 @@ const (
 	HealthIgnore     = "ignore"
 )
 
+// AnnotationStuckAfter is a duration, such as 30m, for which the trouble of an
+// object may last before it is Failed.
+const AnnotationStuckAfter = "rollcall.dev/stuck-after"
+
 // ConditionReady is the one condition of a HealthRule: whether it is in force.
 const ConditionReady = "Ready"
 

@@ -9,9 +9,6 @@ import (
 	kptv1alpha1 "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// stuckAfter is how long a state that may pass is given to pass.
-const stuckAfter = 10 * time.Minute
-
 // Finding is a status with its explanation.
 type Finding struct {
 	Status          kptv1alpha1.Status
@@ -19,6 +16,8 @@ type Finding struct {
 	// Then, if set, takes over at the time Until.
 	Then  *Finding
 	Until time.Time
+	// awaitsPatience is true while Until is only the start of a trouble: see WithPatience.
+	awaitsPatience bool
 }
 
 // Current is the finding on an object that works, with nothing to add.
@@ -69,7 +68,24 @@ func (f Finding) After(start time.Time, wait time.Duration, next Finding) Findin
 	return f
 }
 
-// FailedOnceStuck makes f turn Failed, in the same words, once it has lasted too long.
+// FailedOnceStuck makes f turn Failed, in the same words, once it has lasted too
+// long. WithPatience must follow, to say how long that is.
 func (f Finding) FailedOnceStuck(since time.Time) Finding {
-	return f.After(since, stuckAfter, Failed(f.Reason, f.Message))
+	f = f.After(since, 0, Failed(f.Reason, f.Message))
+	f.awaitsPatience = f.Then != nil
+	return f
+}
+
+// WithPatience completes each FailedOnceStuck in f, and adds a remark to its message.
+func (f Finding) WithPatience(stuckAfter time.Duration, remark string) Finding {
+	if f.Then == nil {
+		return f
+	}
+	then := f.Then.WithPatience(stuckAfter, remark)
+	if f.awaitsPatience {
+		f.Until, f.awaitsPatience = f.Until.Add(stuckAfter), false
+		f.Message, then.Message = f.Message+remark, then.Message+remark
+	}
+	f.Then = &then
+	return f
 }

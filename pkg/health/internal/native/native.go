@@ -4,39 +4,48 @@ package native
 import (
 	"iter"
 	"maps"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/podstate"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
 )
 
-var judges = map[schema.GroupKind]func(field.Object) finding.Finding{
-	{Kind: "Namespace"}:             exists,
-	{Kind: "Node"}:                  node,
-	{Kind: "PersistentVolume"}:      volume,
-	{Kind: "PersistentVolumeClaim"}: claim,
-	{Kind: "Pod"}:                   pod,
-	{Kind: "ReplicationController"}: replicaSet,
-	{Kind: "ResourceQuota"}:         exists,
-	{Kind: "Service"}:               exists,
+type judge func(obj field.Object, now time.Time) finding.Finding
 
-	{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}: definition,
-	{Group: "apiregistration.k8s.io", Kind: "APIService"}:             apiService,
-	{Group: "apps", Kind: "DaemonSet"}:                                daemonSet,
-	{Group: "apps", Kind: "Deployment"}:                               deployment,
-	{Group: "apps", Kind: "ReplicaSet"}:                               replicaSet,
-	{Group: "apps", Kind: "StatefulSet"}:                              statefulSet,
-	{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}:           autoscaler,
-	{Group: "batch", Kind: "CronJob"}:                                 cronJob,
-	{Group: "batch", Kind: "Job"}:                                     job,
-	{Group: "networking.k8s.io", Kind: "Ingress"}:                     exists,
-	{Group: "policy", Kind: "PodDisruptionBudget"}:                    disruptionBudget,
-	{Group: "storage.k8s.io", Kind: "StorageClass"}:                   exists,
+// timeless is for the kinds whose timestamps are the control plane's own.
+func timeless(read func(field.Object) finding.Finding) judge {
+	return func(obj field.Object, _ time.Time) finding.Finding { return read(obj) }
+}
+
+var judges = map[schema.GroupKind]judge{
+	{Kind: "Namespace"}:             timeless(exists),
+	{Kind: "Node"}:                  timeless(node),
+	{Kind: "PersistentVolume"}:      timeless(volume),
+	{Kind: "PersistentVolumeClaim"}: timeless(claim),
+	{Kind: "Pod"}:                   pod,
+	{Kind: "ReplicationController"}: timeless(replicaSet),
+	{Kind: "ResourceQuota"}:         timeless(exists),
+	{Kind: "Service"}:               timeless(exists),
+
+	{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}: timeless(definition),
+	{Group: "apiregistration.k8s.io", Kind: "APIService"}:             timeless(apiService),
+	{Group: "apps", Kind: "DaemonSet"}:                                timeless(daemonSet),
+	{Group: "apps", Kind: "Deployment"}:                               timeless(deployment),
+	{Group: "apps", Kind: "ReplicaSet"}:                               timeless(replicaSet),
+	{Group: "apps", Kind: "StatefulSet"}:                              timeless(statefulSet),
+	{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}:           timeless(autoscaler),
+	{Group: "batch", Kind: "CronJob"}:                                 timeless(cronJob),
+	{Group: "batch", Kind: "Job"}:                                     timeless(job),
+	{Group: "networking.k8s.io", Kind: "Ingress"}:                     timeless(exists),
+	{Group: "policy", Kind: "PodDisruptionBudget"}:                    timeless(disruptionBudget),
+	{Group: "storage.k8s.io", Kind: "StorageClass"}:                   timeless(exists),
 }
 
 // Judge judges obj, unless gk is not one of Kinds.
-func Judge(gk schema.GroupKind, obj field.Object) (finding.Finding, bool) {
+func Judge(gk schema.GroupKind, obj field.Object, now time.Time, stuckAfter time.Duration) (finding.Finding, bool) {
 	judge, ok := judges[gk]
 	switch {
 	case !ok:
@@ -44,7 +53,8 @@ func Judge(gk schema.GroupKind, obj field.Object) (finding.Finding, bool) {
 	case obj.Stale():
 		return finding.Stale(), true
 	}
-	return judge(obj), true
+	patience := podstate.PatienceOf(obj)
+	return judge(obj, now).WithPatience(patience.StuckAfter(stuckAfter), patience.Complaint()), true
 }
 
 // Kinds returns the kinds that Judge knows, in no order.

@@ -1,0 +1,88 @@
+package resourcemap
+
+import (
+	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/related"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	"rollcall.dev/rollcall/pkg/health"
+)
+
+// unrefined is a member of a view whose refinement has yet to run.
+type unrefined struct {
+	*aggregate.Observed
+	verdict    health.Verdict
+	refinement related.Refinement
+}
+
+func (v *viewer) refineAll(stored *kpt.ResourceGroup) {
+	written := v.storedVerdicts(stored)
+	v.verdicts = map[kpt.ObjectRef]related.Previous{}
+	for _, member := range v.toRefine {
+		previous, remembered := v.remembered[member.ID]
+		if previous.Since = written[member.ID].Since; !remembered {
+			previous = written[member.ID]
+		}
+		v.unreadable = reflector.Health{}
+		result := member.refinement.Refine(related.Member{
+			Namespace: member.ID.Namespace, Verdict: member.verdict, Previous: previous, Now: v.now, StuckAfter: v.m.stuckAfter, Finder: v,
+		})
+		v.NextChange = related.Earlier(v.NextChange, result.Next)
+		member.Status, member.Reason, member.Message = result.Status, result.Reason, result.Message
+
+		switch {
+		case v.unreadable.Phase == reflector.Failing:
+			member.Status, member.Reason, member.Message = kpt.Unknown, v.unreadable.Reason, v.unreadable.Message
+			v.verdicts[member.ID] = previous
+		case member.verdict.Reason == health.ReasonLatestGenerationNotObserved:
+			// A new spec may change nothing for the pods, as when it scales.
+			member.FailedAtLastSpec, v.verdicts[member.ID] = previous.Status == kpt.Failed, previous
+		case result.Status != kpt.Current:
+			v.verdicts[member.ID] = related.Previous{Status: result.Status, Reason: result.Reason, Message: result.Message}
+		}
+	}
+}
+
+// storedVerdicts returns what the stored status says of the members that are not Current.
+func (v *viewer) storedVerdicts(stored *kpt.ResourceGroup) map[kpt.ObjectRef]related.Previous {
+	if stored == nil || stored.UID != v.Spec.UID || stored.Generation != v.Spec.Generation {
+		return nil
+	}
+	verdicts, i := map[kpt.ObjectRef]related.Previous{}, 0
+	for entry := range groupstatus.Entries(stored) {
+		if i < len(v.Members) && entry.Status != kpt.Current && !entry.Missing {
+			why := groupstatus.Explain(entry.ResourceStatus)
+			verdicts[v.Members[i].ID] = related.Previous{Status: entry.Status, Reason: why.Reason, Message: why.Message, Since: why.LastTransitionTime.Time}
+		}
+		i++
+	}
+	return verdicts
+}
+
+// Find implements related.Finder. A tenant can forge any reference, so related
+// objects pass the same check as members.
+func (v *viewer) Find(query related.Query, role related.Role) ([]related.Object, bool) {
+	if !query.Kind.Public && !v.m.policy.MaySee(v.namespace, query.Namespace) {
+		return nil, false
+	}
+	objects, state, version := v.m.findRelated(query)
+	if v.queries == nil {
+		v.queries = make(map[related.Query]relatedVersion, len(v.toRefine))
+	}
+	if _, asked := v.queries[query]; !asked {
+		v.queries[query] = version
+	}
+	if role == related.Decides {
+		// Without permission the verdict stands. Any other failure may hide a crash loop.
+		if v.DependOn(state); state.Phase == reflector.Failing && state.Reason != reflector.ReasonForbidden {
+			v.unreadable = state
+		}
+	} else if state.Phase == reflector.Syncing {
+		v.CausesSyncing = true
+	}
+	if !state.Readable() {
+		return nil, false
+	}
+	return objects, true
+}
