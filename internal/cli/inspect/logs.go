@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	logResource = "pods/log"
 	// The server's limit cuts off a log's end, which matters most, so more is read than is kept.
 	maxLogBytesRead = 1 << 20
 	maxLogBytes     = 32 << 10
@@ -25,7 +26,7 @@ func (c *Client) lastLines(ctx context.Context, crashed crash, count int) ([]str
 		text, err = c.log(ctx, crashed, !crashed.isPrevious(), count)
 	}
 	if err != nil {
-		return nil, &readError{"pods/log", err}
+		return nil, &readError{logResource, err}
 	}
 	return tail(text, count), nil
 }

@@ -102,11 +102,12 @@ func (c *Client) inspect(ctx context.Context, s subject, logLines int) []error {
 	return errs
 }
 
-// summarize gives the first error of each resource. An object that is gone is none.
+// summarize gives the first error of each resource. An object that is gone is none, but a log is.
 func summarize(errs []error, skipped int) string {
 	var resources, parts []string
 	for _, err := range errs {
-		if failed, ok := errors.AsType[*readError](err); ok && !apierrors.IsNotFound(err) && !slices.Contains(resources, failed.resource) {
+		failed, ok := errors.AsType[*readError](err)
+		if ok && (!apierrors.IsNotFound(err) || failed.resource == logResource) && !slices.Contains(resources, failed.resource) {
 			resources, parts = append(resources, failed.resource), append(parts, failed.resource+" ("+briefly(failed.err)+")")
 		}
 	}
