@@ -158,6 +158,7 @@ linters:
             - "${config-path}/internal/related/**"
             - "${config-path}/internal/groupstatus/**"
             - "${config-path}/internal/writepolicy/**"
+            - "${config-path}/internal/podtemplate/**"
             - "${config-path}/internal/version/**"
           deny:
             - pkg: rollcall.dev/rollcall/runner

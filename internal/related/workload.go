@@ -77,8 +77,9 @@ func (w workload) Refine(m Member) Result {
 	owned, _ := find[*pod](m, Query{Kind: pods, Namespace: m.Namespace, Key: w.key()}, role)
 	hadPods := len(owned) > 0
 	owned = slices.DeleteFunc(owned, func(p *pod) bool { return p.deleting || p.Trouble.Severity == podstate.Ended })
-	if hadPods && len(owned) == 0 && m.Verdict.Reason == health.ReasonRollingOut {
-		// It still counts old pods that are on their way out, and is about to say this.
+	if hadPods && w.kind == "StatefulSet" && m.Verdict.Reason == health.ReasonRollingOut &&
+		!slices.ContainsFunc(owned, func(p *pod) bool { return p.revision != w.revision || p.Trouble.Severity == podstate.None }) {
+		// It still counts an old pod that is on its way out, and is about to say this.
 		m.Verdict.Reason, m.Verdict.Message = health.ReasonPodsNotReady, "not all pods are available"
 	}
 	if m.Verdict.Status == health.Current {
