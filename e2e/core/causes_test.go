@@ -20,7 +20,7 @@ import (
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-func TestAWorkloadNamesItsCauseAndPodsAreWatchedOnlyMeanwhile(t *testing.T) {
+func TestAWorkloadNamesItsCauseAndEventsAreWatchedOnlyMeanwhile(t *testing.T) {
 	f := framework.New(t)
 	f.Simulate()
 	web := f.Deployment("web", "shop:1")
@@ -28,8 +28,8 @@ func TestAWorkloadNamesItsCauseAndPodsAreWatchedOnlyMeanwhile(t *testing.T) {
 	f.Kubectl("rollout", "status", "deployment/web")
 	f.StartController()
 	f.AwaitGroup("shop", framework.IsReady)
-	if requests := f.Proxy.Requests().Where(proxy.For("pods")); len(requests) > 0 {
-		t.Errorf("read pods for a healthy group:\n%s", requests)
+	if requests := f.Proxy.Requests().Where(proxy.For("events", "list", "watch")); len(requests) > 0 {
+		t.Errorf("read Events for a healthy group:\n%s", requests)
 	}
 
 	f.SetImage(web, "shop:broken")
@@ -44,12 +44,17 @@ func TestAWorkloadNamesItsCauseAndPodsAreWatchedOnlyMeanwhile(t *testing.T) {
 	f.AwaitGroup("shop", framework.ConditionSays(v1alpha1.ConditionReady, "CrashLoopBackOff"))
 	f.SetImage(web, "shop:2")
 	f.AwaitGroup("shop", framework.IsReady)
-	f.Eventually("the watch of pods to end", func() error {
-		if f.Proxy.OpenWatches()["pods"] > 0 {
-			return errors.New("it is open")
-		}
-		return nil
-	})
+	awaitEnd := func(resource string) {
+		f.Eventually("the watch of "+resource+" to end", func() error {
+			if f.Proxy.OpenWatches()[resource] > 0 {
+				return errors.New("it is open")
+			}
+			return nil
+		})
+	}
+	awaitEnd("events")
+	f.Delete(f.Group("shop"), f.Deployment(framework.SentinelPrefix+"web", "shop:broken"), web)
+	awaitEnd("pods")
 }
 
 func TestWithoutPermissionForPodsTheVerdictStands(t *testing.T) {

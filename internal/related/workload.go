@@ -75,7 +75,7 @@ func (w workload) Refine(m Member) Result {
 		role = Decides
 	}
 	owned, _ := find[*pod](m, Query{Kind: pods, Namespace: m.Namespace, Key: w.key()}, role)
-	hadPods := len(owned) > 0
+	hadPods := len(owned) > 0 || m.Previous.Reason == health.ReasonPodsNotReady
 	owned = slices.DeleteFunc(owned, func(p *pod) bool { return p.deleting || p.Trouble.Severity == podstate.Ended })
 	if hadPods && w.kind == "StatefulSet" && m.Verdict.Reason == health.ReasonRollingOut &&
 		!slices.ContainsFunc(owned, func(p *pod) bool { return p.revision != w.revision || p.Trouble.Severity == podstate.None }) {
