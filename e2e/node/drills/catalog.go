@@ -72,7 +72,7 @@ var All = []Drill{
 	},
 	{Name: "crash-when-ready", Deploy: Objects{web(serves(listen + "sleep 4; exit 2"))}, Want: Fails, Cause: []string{"exit code 2"}},
 	{Name: "crash-min-ready", Deploy: Objects{withMinReady(10, web(runs("sleep 5; exit 1")))}, Want: Fails, Cause: []string{"exit code 1"}},
-	{Name: "exits-with-zero", Deploy: Objects{web(runs("sleep 3"))}, Want: Fails, Cause: []string{"code 0"}},
+	{Name: "exits-with-zero", Deploy: Objects{web(runs("sleep 3"))}, Want: Fails, Cause: []string{"exit code 0"}},
 	{
 		Name: "termination-message", Deploy: Objects{web(serves("echo the licence has expired >/dev/termination-log; exit 5"))},
 		Want: Fails, Cause: []string{"exit code 5", "the licence has expired"},
@@ -105,11 +105,13 @@ var All = []Drill{
 
 	// What comes to run is not the revision.
 	{
-		Name: "undone-by-hand", Before: []Objects{{web(healthy)}}, Deploy: Objects{web(missingImage)}, Want: Fails,
+		Name: "undone-by-hand", Before: []Objects{{web(healthy)}}, Deploy: Objects{web(missingImage)},
+		Want: Fails, Cause: []string{"replaced"},
 		Meanwhile: []Step{{15 * time.Second, []string{"rollout", "undo", "deployment/web"}}},
 	},
 	{
-		Name: "image-set-by-hand", Deploy: Objects{web(missingImage)}, Want: Fails,
+		Name: "image-set-by-hand", Deploy: Objects{web(missingImage)},
+		Want: Fails, Cause: []string{"replaced"},
 		Meanwhile: []Step{{10 * time.Second, []string{"set", "image", "deployment/web", "app=" + cluster.OtherBusybox}}},
 	},
 }
