@@ -166,3 +166,13 @@ func TestAKindWhoseSchemaPromisesConditionsIsAwaited(t *testing.T) {
 	})
 	f.AwaitGroup("shop", framework.MemberIs("fresh", v1alpha1.InProgress), framework.ConditionSays(v1alpha1.ConditionReady, fmt.Sprintf("Widget %s/fresh", f.Namespace)))
 }
+
+func TestStuckAfterSetsWhenTroubleIsFailed(t *testing.T) {
+	f := framework.New(t)
+	f.Simulate()
+	f.StartController("--stuck-after=2s")
+	web, patient := f.Deployment("web", "shop:broken"), f.Deployment("patient", "shop:broken")
+	patient.Annotations = map[string]string{"rollcall.dev/stuck-after": "1h"}
+	f.Create(patient, web, f.Group("shop", web, patient))
+	f.AwaitGroup("shop", framework.MemberIs("web", v1alpha1.Failed), framework.MemberIs("patient", v1alpha1.InProgress), framework.MemberSays("patient", "shop:broken"))
+}

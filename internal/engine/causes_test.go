@@ -171,3 +171,18 @@ func TestWhenTroubleIsStuck(t *testing.T) {
 		})
 	}
 }
+
+func TestARefusalEndsWhenAPodIsAccepted(t *testing.T) {
+	// The refusal came before the pod, or in the same second.
+	for refusedAt, status := range map[int]string{-5: "", 0: "active: 1"} {
+		enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
+			const job = `apiVersion: batch/v1, kind: Job, metadata: {namespace: shop, name: db}, status: {%s}`
+			h.Put(parse(t, job, ""), warning(t, "Job, name: db", "FailedCreate", "exceeded quota", refusedAt, refusedAt))
+			h.List(shop, parse(t, job, ""))
+			h.Start()
+			expectEntry(t, h, "InProgress FailedCreate: .*")
+			h.Put(parse(t, job, status), podOf(t, "batch/v1", "Job", "db", `status: {phase: Running, conditions: [{type: Ready, status: "True"}]}`))
+			expectEntry(t, h, "InProgress JobNotComplete: .*")
+		})
+	}
+}

@@ -164,9 +164,11 @@ func explainRefusal(m Member, workload identity, owned []*pod) health.Verdict {
 			lastCreated = p.created
 		}
 	}
-	refusals := slices.DeleteFunc(eventsAbout(m, warnings, workload), func(e *event) bool {
-		return e.reason != health.ReasonFailedCreate || e.last.Before(lastCreated)
-	})
+	refusals := slices.DeleteFunc(eventsAbout(m, warnings, workload), func(e *event) bool { return e.reason != health.ReasonFailedCreate })
+	reported := len(refusals) > 0
+	if refusals = slices.DeleteFunc(refusals, func(e *event) bool { return e.last.Before(lastCreated) }); reported && len(refusals) == 0 {
+		return v // A pod has been accepted since.
+	}
 	before, words := "", ""
 	if m.Previous.Reason == health.ReasonFailedCreate {
 		before = m.Previous.Message

@@ -15,13 +15,21 @@ var jobKind = schema.GroupKind{Group: "batch", Kind: "Job"}
 
 // job takes its cause from its pods, and its status from itself: how long it
 // may wait, and how often it may crash, is in its spec.
-type job struct{ identity }
+type job struct {
+	identity
+	// lacksPods is true if it has fewer active pods than it wants.
+	lacksPods bool
+}
 
 func jobOf(o subject) Refinement {
 	if o.kind != jobKind || o.verdict.Status != health.InProgress && o.verdict.Status != health.Failed {
 		return nil
 	}
-	return job{identityOf(o.Object)}
+	wanted := o.Spec.IntOr("parallelism", 1)
+	if completions, ok := o.Spec.Int("completions"); ok {
+		wanted = min(wanted, completions-o.Status.IntOr("succeeded", 0))
+	}
+	return job{identity: identityOf(o.Object), lacksPods: o.Status.IntOr("active", 0) < wanted}
 }
 
 func (j job) Refine(m Member) Result {
@@ -55,7 +63,9 @@ func (j job) Refine(m Member) Result {
 	case failed && m.Previous.hasCause():
 		result.Message += "; " + m.Previous.causeText()
 	case len(c.pods) == 0:
-		result.Verdict = explainRefusal(m, j.identity, owned)
+		if j.lacksPods {
+			result.Verdict = explainRefusal(m, j.identity, owned)
+		}
 		// A Job deletes its pods first, and then says that it has failed.
 		if result.Reason == m.Verdict.Reason && m.Previous.Status == health.InProgress && m.Previous.hasCause() &&
 			!slices.ContainsFunc(owned, func(p *pod) bool { return !p.deleting }) {
