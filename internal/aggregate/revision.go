@@ -40,10 +40,12 @@ func (b *entryBuilder) checkTemplate(old kpt.ResourceStatus, seen *Observed) (re
 	}
 
 	declared, same := b.declaration.Has(template), template.Whole == recorded
-	appliedLate := !same && (record.Reason == templateOutdated || record.Reason == templateStored && declared)
-	if !ofThisRevision || appliedLate {
+	wasUnmutated := record.Reason == templateDeclared || record.Reason == templateOutdated
+	appliedLate := !same && declared && record.Reason != templateDeclared
+	// A new revision of the same manifests does not put back what was replaced.
+	stillReplaced := id == b.declaration.ID && wasUnmutated && record.Status == kpt.ConditionFalse && !declared
+	if !ofThisRevision && !stillReplaced || appliedLate {
 		b.recordsTemplates = true
-		wasUnmutated := record.Reason == templateDeclared || record.Reason == templateOutdated
 		record = kpt.Condition{Type: groupstatus.ConditionPodTemplate, Reason: templateStored, Message: b.declaration.ID + " " + template.Whole}
 		if declared {
 			record.Reason = templateDeclared

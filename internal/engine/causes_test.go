@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -185,4 +186,53 @@ func TestARefusalEndsWhenAPodIsAccepted(t *testing.T) {
 			expectEntry(t, h, "InProgress JobNotComplete: .*")
 		})
 	}
+}
+
+func TestTimeThatWasNoTroubleDoesNotCountAsStuck(t *testing.T) {
+	at := func(ago time.Duration) string { return `"` + noon.Add(-ago).Format(time.RFC3339) + `"` }
+	for name, c := range map[string]struct{ metadata, rest, want string }{
+		"a second restart after a day": {"", `status: {phase: Running, startTime: ` + at(24*time.Hour) + `, conditions: [{type: Ready, status: "True"}],
+			containerStatuses: [{name: app, ready: true, restartCount: 2, state: {running: {startedAt: ` + at(0) + `}},
+			lastState: {terminated: {exitCode: 1, startedAt: ` + at(330*time.Second) + `, finishedAt: ` + at(0) + `}}}]}`, "CrashLoopBackOff"},
+		"a slow first init container": {"", `status: {phase: Pending, initContainerStatuses: [{name: a, state: {terminated: {exitCode: 0, finishedAt: ` + at(0) + `}}},
+			{name: b, state: {waiting: {reason: ErrImagePull}}}], startTime: ` + at(24*time.Hour) + `}`, "ImagePullBackOff"},
+		"a gate that was just lifted": {`generation: 2, managedFields: [{time: ` + at(0) + `}],`,
+			`status: {conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]}`, "Unschedulable"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
+				db := statefulSet(t, "")
+				h.Put(db, parse(t, `apiVersion: v1, kind: Pod, metadata: {%s namespace: shop, name: db-0, creationTimestamp: %s,
+					ownerReferences: [{kind: StatefulSet, name: db}]}, %s`, c.metadata, at(24*time.Hour), c.rest))
+				h.List(shop, db)
+				h.Start()
+				h.Advance(9 * time.Minute)
+				expectEntry(t, h, "InProgress "+c.want+": .*")
+			})
+		})
+	}
+}
+
+func TestOldPodsFailARolloutOnlyIfItWaitsForThem(t *testing.T) {
+	for policy, want := range map[string]string{"Parallel": "InProgress RollingOut: .*", "OrderedReady": "Failed CrashLoopBackOff: .*"} {
+		enginetest.Run(t, noon.Add(time.Hour), func(t *testing.T, h *enginetest.Harness) {
+			db := parse(t, `apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: shop, name: db},
+				spec: {replicas: 2, podManagementPolicy: %s}, status: {replicas: 2, currentRevision: old, updateRevision: new}`, policy)
+			h.Put(db, podOf(t, "apps/v1", "StatefulSet", "db", crashing))
+			h.List(shop, db)
+			h.Start()
+			expectEntry(t, h, want)
+		})
+	}
+}
+
+func TestAnOldRefusalIsNotBlamedForARollout(t *testing.T) {
+	enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
+		db, leaving := statefulSet(t, ""), podOf(t, "apps/v1", "StatefulSet", "db", unready)
+		leaving.SetDeletionTimestamp(&metav1.Time{Time: noon})
+		h.Put(db, leaving, warning(t, "StatefulSet, name: db", "FailedCreate", "exceeded quota", -60, -30))
+		h.List(shop, db)
+		h.Start()
+		expectEntry(t, h, "InProgress PodsNotReady: .*")
+	})
 }

@@ -32,12 +32,16 @@ func create(h *enginetest.Harness, name string, manifest *unstructured.Unstructu
 
 func TestAReplacedPodTemplate(t *testing.T) {
 	const ready, failed = groupstatus.Ready, groupstatus.Failed
-	// Each step is "apply IMAGE", "create IMAGE", "recreate IMAGE" under the same revision, or one word.
+	// Each step is "apply IMAGE", "create IMAGE", "recreate IMAGE" under the same revision,
+	// "renumber IMAGE" under another, or one word.
 	for steps, want := range map[string]groupstatus.State{
 		"apply 2, create 2, apply 1":                            failed,
 		"apply 2, create 2, restart controller, apply 1":        failed,
 		"apply 2, create 2, apply 1, restart controller":        failed,
 		"apply 2, create 2, apply 1, apply 2":                   ready,
+		"apply 1, create 1, create 2, apply 99":                 failed,
+		"apply 2, create 2, apply 1, renumber 2":                failed,
+		"apply 2, create 2, apply 1, apply 2, renumber 2":       ready,
 		"apply 2, create 2, delete, apply 1":                    failed,
 		"apply 2, create 2, scale and restart":                  ready,
 		"apply 2, create 2, apply 3, create 3":                  ready,
@@ -63,6 +67,8 @@ func TestAReplacedPodTemplate(t *testing.T) {
 						create(h, image, running(t, image, "", ""))
 					case "recreate":
 						create(h, h.Group(shop).Spec.Descriptor.Revision, running(t, image, "", ""))
+					case "renumber":
+						create(h, "next", running(t, image, "", ""))
 					case "scale":
 						h.Put(running(t, "2", "minReadySeconds: 1, replicas: 1,", "annotations: {kubectl.kubernetes.io/restartedAt: now}"))
 					case "delete":

@@ -25,7 +25,7 @@ type nodeClock struct {
 // nodeClockOf takes the node's clock to be right unless the pod proves otherwise:
 // nothing happened on the node before the pod was bound to it, or after the status was stored.
 func nodeClockOf(p pod, now time.Time) nodeClock {
-	clock := nodeClock{written: statusWrittenAt(p.Object)}
+	clock := nodeClock{written: writtenAt(p.Object, "status")}
 	first, last := p.nodeTimes()
 	stored, bound := cmp.Or(clock.written, now), p.Created()
 	// The kubelet writes PodScheduled itself if no scheduler did.
@@ -72,9 +72,10 @@ func (p pod) nodeTimes() (first, last time.Time) {
 	return first, last
 }
 
-func statusWrittenAt(pod field.Object) (written time.Time) {
+// writtenAt is when the API server last stored a subresource, or with "" the pod itself.
+func writtenAt(pod field.Object, subresource string) (written time.Time) {
 	for _, entry := range pod.Metadata.Maps("managedFields") {
-		if entry.String("subresource") == "status" {
+		if entry.String("subresource") == subresource {
 			written = later(written, entry.Time("time"))
 		}
 	}

@@ -49,8 +49,11 @@ func (p pod) loopOf(c container) (Loop, bool) {
 	if crashed := run.Time("finishedAt"); crashed.IsZero() {
 		loop.Since = p.unreadySince(c)
 	} else {
-		began := p.loopStart(c, crashes, crashed)
-		loop.Since, loop.EventsSince = p.clock.convert(began), began
+		began, justBegun := p.loopStart(c, crashes, crashed)
+		// One short run is too little to fail a container that runs again.
+		if loop.EventsSince = began; !justBegun || !c.running() {
+			loop.Since = p.clock.convert(began)
+		}
 	}
 	// Without a start time, the run began no later than the longest back-off allows.
 	if started := c.runningSince(); c.running() && (!started.IsZero() || !loop.EventsSince.IsZero()) {
@@ -70,7 +73,7 @@ func (p pod) unprovenRun(c container) (Loop, bool) {
 
 // loopStart estimates when a loop began, on the node's clock. restartCount also
 // counts restarts of long ago, so only the back-off shows how many came in a row.
-func (p pod) loopStart(c container, crashes int64, crashed time.Time) time.Time {
+func (p pod) loopStart(c container, crashes int64, crashed time.Time) (began time.Time, justBegun bool) {
 	run, backOff := lengthOf(c.lastRun()), c.backOff()
 	inARow := int64(2)
 	for wait := 2 * firstBackOff; inARow < crashesToLongest && min(wait, longestBackOff) <= backOff; wait *= 2 {
@@ -84,10 +87,11 @@ func (p pod) loopStart(c container, crashes int64, crashed time.Time) time.Time 
 			born = later(born, initialized.Since())
 		}
 		if wholeLife := loopLength(crashes, run); !born.IsZero() && crashed.Sub(born) <= wholeLife+wholeLife/4+reportingLag {
-			return born
+			return born, false
 		}
 	}
-	return crashed.Add(-loopLength(min(inARow, crashes), run))
+	// The run before the first crash may have been a long one.
+	return crashed.Add(run - loopLength(min(inARow, crashes), run)), inARow == 2 && crashes <= crashesToLongest
 }
 
 // loopLength is the time from the first start to the last of some crashes in a row.

@@ -150,6 +150,10 @@ func (p pod) notReady(phase string) Trouble {
 		case reasons.Unschedulable:
 			// No node has written to this pod, so its times need no correction.
 			since := cmp.Or(p.ready.Since(), p.Created())
+			if p.Generation > 1 {
+				// Its spec has changed, as when a scheduling gate was lifted.
+				since = later(since, writtenAt(p.Object, ""))
+			}
 			return Trouble{Severity: Blocked, Reason: scheduled.Reason, Detail: Quote(cmp.Or(scheduled.Message, "no node fits it")), Since: since}
 		case reasons.SchedulingGated:
 			return Trouble{Severity: Waiting, Reason: scheduled.Reason, Summary: "it is held by scheduling gates", Detail: p.schedulingGates()}
@@ -183,11 +187,16 @@ func (p pod) notReady(phase string) Trouble {
 	return Trouble{Severity: Waiting, Reason: reasons.ReadinessNotReached, Summary: Quote(cmp.Or(p.ready.Message, "it is running, but not ready"))}
 }
 
-// unreadySince leaves out the time that init containers took, unless c is one.
+// unreadySince leaves out the time that the init containers before c took.
 func (p pod) unreadySince(c container) time.Time {
 	since := p.ready.Since()
 	if initialized := p.Condition("Initialized"); !c.init && initialized.Truth == field.True {
 		since = later(since, initialized.Since())
+	}
+	for _, other := range p.containers {
+		if other.init && other.succeeded() {
+			since = later(since, other.lastRun().Time("finishedAt"))
+		}
 	}
 	return cmp.Or(p.clock.convert(since), p.Created())
 }

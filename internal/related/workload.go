@@ -28,6 +28,8 @@ type workload struct {
 	paused   bool
 	// lacksPods is true if it has fewer than it wants.
 	lacksPods bool
+	// replacesBroken is true if its rollouts do not wait for old pods to be ready.
+	replacesBroken bool
 
 	// The rest is set for a Deployment in a rollout.
 	rollingOut bool
@@ -51,11 +53,13 @@ func workloadOf(o subject) Refinement {
 		}
 	case "StatefulSet":
 		w.revision = o.Status.String("updateRevision")
+		w.replacesBroken = o.Spec.String("podManagementPolicy") == "Parallel"
 		w.lacksPods = o.Status.IntOr("replicas", 0) < o.Spec.IntOr("replicas", 1)
 	case "DaemonSet":
 		if generation, ok := annotations.Int("deprecated.daemonset.template.generation"); ok {
 			w.revision = strconv.FormatInt(generation, 10)
 		}
+		w.replacesBroken = true
 		w.lacksPods = o.Status.IntOr("updatedNumberScheduled", 0) < o.Status.IntOr("desiredNumberScheduled", 0)
 	}
 	return w
@@ -74,9 +78,9 @@ func (w workload) Refine(m Member) Result {
 	if m.Verdict.Status == health.Current {
 		role = Decides
 	}
-	owned, _ := find[*pod](m, Query{Kind: pods, Namespace: m.Namespace, Key: w.key()}, role)
-	hadPods := len(owned) > 0 || m.Previous.Reason == health.ReasonPodsNotReady
-	owned = slices.DeleteFunc(owned, func(p *pod) bool { return p.deleting || p.Trouble.Severity == podstate.Ended })
+	all, _ := find[*pod](m, Query{Kind: pods, Namespace: m.Namespace, Key: w.key()}, role)
+	hadPods := len(all) > 0 || m.Previous.Reason == health.ReasonPodsNotReady
+	owned := slices.DeleteFunc(slices.Clone(all), func(p *pod) bool { return p.deleting || p.Trouble.Severity == podstate.Ended })
 	if hadPods && w.kind == "StatefulSet" && m.Verdict.Reason == health.ReasonRollingOut &&
 		!slices.ContainsFunc(owned, func(p *pod) bool { return p.revision != w.revision || p.Trouble.Severity == podstate.None }) {
 		// It still counts an old pod that is on its way out, and is about to say this.
@@ -90,9 +94,10 @@ func (w workload) Refine(m Member) Result {
 	}
 
 	c := newCandidates(m)
+	// Such a rollout replaces the old pods, however broken they are.
+	replacing := w.rollingOut && !w.paused || w.replacesBroken && m.Verdict.Reason == health.ReasonRollingOut
 	for _, p := range owned {
-		// A rollout replaces the old pods, however broken they are.
-		if w.rollingOut && !w.paused && w.revision != "" && p.revision != w.revision {
+		if replacing && w.revision != "" && p.revision != w.revision {
 			continue
 		}
 		state := c.stateOf(p)
@@ -109,7 +114,7 @@ func (w workload) Refine(m Member) Result {
 	}
 	result := w.explain(m, c)
 	if len(c.pods) == 0 && w.lacksPods {
-		result.Verdict = explainRefusal(m, w.identity, owned)
+		result.Verdict = explainRefusal(m, w.identity, all)
 	}
 	if result.Status == health.Failed && m.Verdict.DecidedBy == health.DecidedByKubernetes && w.hasMovedOn(m) {
 		result.Status, result.Reason, result.Message = health.InProgress, health.ReasonRollingOut, "not all pods are of the latest revision"
@@ -170,6 +175,8 @@ func (w workload) explain(m Member, c *candidates) Result {
 func (w workload) stuckAt(m Member, p podAt, isPrevious bool) time.Time {
 	since, after := p.trouble.Since, w.patience.StuckAfter(m.StuckAfter)
 	switch {
+	case p.loop != nil && isPrevious && m.Previous.Reason == p.trouble.Reason && m.Previous.Status == health.Failed:
+		return m.Now
 	case p.trouble.Severity != podstate.Blocked || since.IsZero():
 		return time.Time{}
 	case p.loop == nil:
@@ -177,8 +184,6 @@ func (w workload) stuckAt(m Member, p podAt, isPrevious bool) time.Time {
 		if w.patience.Annotated == 0 && w.deadline > podstate.DefaultStuckAfter {
 			after = max(after, w.deadline)
 		}
-	case isPrevious && m.Previous.Reason == p.trouble.Reason && m.Previous.Status == health.Failed:
-		return m.Now
 	case isPrevious && m.Previous.Reason == p.trouble.Reason && p.loop.MayBeOlder && !m.Previous.Since.IsZero():
 		since = Earlier(since, slices.MaxFunc([]time.Time{m.Previous.Since, p.created}, time.Time.Compare))
 	}

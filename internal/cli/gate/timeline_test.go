@@ -13,7 +13,7 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// entryOf reads "KIND/NAME STATUS [REASON] [old] [pending]".
+// entryOf reads "KIND/NAME STATUS [REASON[:MESSAGE]] [old] [pending]".
 func entryOf(text string) kpt.ResourceStatus {
 	words := strings.Fields(text)
 	kind, name, _ := strings.Cut(words[0], "/")
@@ -25,7 +25,8 @@ func entryOf(text string) kpt.ResourceStatus {
 		case "pending":
 			entry.Actuation = kpt.ActuationPending
 		default:
-			entry.Conditions = append(entry.Conditions, kpt.Condition{Type: kpt.ConditionHealthy, Reason: word})
+			reason, message, _ := strings.Cut(word, ":")
+			entry.Conditions = append(entry.Conditions, kpt.Condition{Type: kpt.ConditionHealthy, Reason: reason, Message: message})
 		}
 	}
 	return entry
@@ -196,6 +197,8 @@ func TestTheClockOfTrouble(t *testing.T) {
 		"an unknown neighbour":     {scenes: scenes{0: noImage + ", Secret/s Unknown", 100: noImage}, at: 145},
 		"a terminating neighbour":  {scenes: scenes{0: noImage + ", Secret/s Terminating", 100: noImage}, at: 145},
 		"a missing neighbour":      {scenes: scenes{0: noImage + ", Secret/s NotFound"}, at: 45},
+		"another pod crashes":      {scenes: scenes{0: crashing + ":a", 30: crashing + ":b"}, at: 75},
+		"two ways to crash":        {scenes: scenes{0: crashing + ":a", 10: crashing + ":b", 20: crashing + ":a", 30: crashing + ":b"}, at: 55},
 		"two apps that crash":      {scenes: scenes{0: crashing + ", Deployment/api InProgress CrashLoopBackOff"}, at: 45},
 		"in a subgroup":            {scenes: scenes{0: "rg/sub InProgress | name=sub," + noImage}, at: 45},
 		"progress in a subgroup":   {scenes: scenes{0: noImage + ", rg/sub InProgress | name=sub" + dbStarts, 100: noImage + ", rg/sub Current | name=sub" + dbIsUp}, at: 145},

@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -37,6 +38,8 @@ type trouble struct {
 	undecided bool
 	crashing  bool
 	loop      loop
+	// crashes are the messages that it has had while crashing.
+	crashes []string
 }
 
 // spec tells a group's specs apart.
@@ -115,6 +118,9 @@ func follow(clock *trouble, node *groupstatus.Node, member groupstatus.Member, n
 		if !member.Since.IsZero() && member.Since.Before(clock.began) {
 			clock.began = member.Since
 		}
+		if member.IsCrashing() && clock.isAnotherCrash(member.Message) {
+			clock.lasted = 0
+		}
 		clock.undecided, clock.crashing = false, member.IsCrashing()
 		return clock
 	case clock != nil && member.IsUndecided():
@@ -123,6 +129,17 @@ func follow(clock *trouble, node *groupstatus.Node, member groupstatus.Member, n
 	default:
 		return nil
 	}
+}
+
+// isAnotherCrash notes a crash loop's message. A cause stays with its pod while
+// that crashes, so a new one means that the last pod has recovered, as when
+// replicas start in turn. A message that has only gained a detail is not new.
+func (t *trouble) isAnotherCrash(message string) bool {
+	if slices.ContainsFunc(t.crashes, func(known string) bool { return message == known || strings.HasPrefix(message, known+": ") }) {
+		return false
+	}
+	t.crashes = append(t.crashes, message)
+	return len(t.crashes) > 1
 }
 
 func isMakingProgress(node *groupstatus.Node) bool {
