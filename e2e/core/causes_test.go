@@ -53,7 +53,7 @@ func TestAWorkloadNamesItsCauseAndEventsAreWatchedOnlyMeanwhile(t *testing.T) {
 		})
 	}
 	awaitEnd("events")
-	f.Delete(f.Group("shop"), f.Deployment(framework.SentinelPrefix+"web", "shop:broken"), web)
+	f.Delete(f.Group("shop"), web)
 	awaitEnd("pods")
 }
 

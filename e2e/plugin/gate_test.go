@@ -56,16 +56,19 @@ func groupReaderEnv(f *framework.Fixture) []string {
 
 func TestPluginWaitLetsNewContainersProveThemselves(t *testing.T) {
 	f := framework.New(t)
-	group := webGroup(f, v1alpha1.Current, groupstatus.ReasonJustStarted)
-	env := groupReaderEnv(f)
-	for _, flag := range []string{"--timeout=0", "--timeout=1s", "--stable-for=0"} {
-		startPluginIn(f, env, "wait", "shop", flag).expectExit(0, "Ready, 1/1 current")
-	}
+	f.Simulate()
+	f.StartController()
+	web := f.Deployment("web", "web:1")
+	f.Create(f.Group("shop", web))
+	run := startPluginIn(f, groupReaderEnv(f), "wait", "shop")
+	run.awaitOutput("NotFound")
 
 	started := time.Now()
-	run := startPluginIn(f, env, "wait", "shop")
-	run.awaitOutput("which must last 10s")
-	report(f, group, v1alpha1.Current)
+	f.Create(web)
+	f.AwaitGroup("shop", framework.IsReady)
+	for _, flag := range []string{"--timeout=0", "--timeout=1s", "--stable-for=0"} {
+		startPlugin(f, "wait", "shop", flag).expectExit(0, "Ready, 1/1 current")
+	}
 	run.expectExit(0)
 	if took := time.Since(started); took < 10*time.Second {
 		t.Errorf("it passed after %s", took)

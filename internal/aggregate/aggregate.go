@@ -30,6 +30,8 @@ type Observed struct {
 	Completed bool
 	// Template is set for a workload whose pod template counts.
 	Template podtemplate.Digest
+	// StartedAt is when its long-running containers last started, if that is known.
+	StartedAt time.Time
 	// FailedAtLastSpec is true if it was Failed, and its controller has yet to see its new spec.
 	FailedAtLastSpec bool
 }

@@ -91,6 +91,9 @@ func (b *entryBuilder) conditions(old kpt.ResourceStatus, seen Observed) []kpt.C
 	if ownership, ok := b.ownership(seen); ok {
 		conditions = append(conditions, since(ownership, old.Conditions, b.now))
 	}
+	if started, ok := b.started(old, seen); ok {
+		conditions = append(conditions, started)
+	}
 	if mark, ok := b.failedBefore(old, seen); ok {
 		conditions = append(conditions, mark)
 	}

@@ -94,3 +94,20 @@ func (b *entryBuilder) failedBefore(old kpt.ResourceStatus, seen Observed) (kpt.
 		Message: "it had failed before this revision was applied",
 	}, old.Conditions, b.now), marked
 }
+
+// started records that a Current member's containers have just started. The
+// record stays for the generation, so that its growing old causes no write.
+func (b *entryBuilder) started(old kpt.ResourceStatus, seen Observed) (kpt.Condition, bool) {
+	// sameStart covers the reports of one start, which come through two watches.
+	const sameStart = 3 * time.Second
+	if seen.Status != kpt.Current {
+		return kpt.Condition{}, false
+	}
+	isRecent := b.now.Sub(seen.StartedAt) < groupstatus.ProvingTime
+	record := kpt.Condition{Type: groupstatus.ConditionStarted, Status: kpt.ConditionTrue, Reason: "Started", LastTransitionTime: wireTime(seen.StartedAt)}
+	before := kpt.FindCondition(old.Conditions, record.Type)
+	if before != nil && b.sameGeneration && (!isRecent || seen.StartedAt.Sub(before.LastTransitionTime.Time) <= sameStart) {
+		return *before, true
+	}
+	return record, isRecent
+}

@@ -140,3 +140,29 @@ func TestADeadlineThatNamesAnOldReplicaSetIsNoFailure(t *testing.T) {
 		})
 	}
 }
+
+func TestAStartIsRecordedAndGrowsOldWithoutAWrite(t *testing.T) {
+	enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
+		start := func(want time.Time, writes int) {
+			t.Helper()
+			h.Advance(time.Minute)
+			if got := groupstatus.NewGroup(h.Group(shop)); len(h.Writes(shop)) != writes || !(groupstatus.Index{got.Ref(): {Group: got}}).Tree(got.Ref()).Members[0].StartedAt.Equal(want) {
+				t.Errorf("%d writes, and the entry %+v", len(h.Writes(shop)), got.Entries[0])
+			}
+		}
+		run := func(at time.Time) {
+			h.Put(podOf(t, "apps/v1", "Deployment", "web", `status: {phase: Running, conditions: [{type: Ready, status: "True"}], startTime: "`+noon.Format(time.RFC3339)+`",
+				containerStatuses: [{name: app, state: {running: {startedAt: "`+at.Format(time.RFC3339)+`"}}}]}`))
+		}
+		web := deployment(t, 1, available)
+		h.Put(web)
+		run(noon)
+		h.List(shop, web)
+		h.Start()
+		start(noon, 1)
+		run(noon.Add(time.Minute))
+		start(noon.Add(time.Minute), 2)
+		h.Edit(shop, revision("2"))
+		start(time.Time{}, 3)
+	})
+}

@@ -43,6 +43,8 @@ type Member struct {
 	Problem kpt.Status `json:"-"`
 	// Unreported is true if the group's status has no entry for it, or is not up to date.
 	Unreported bool `json:"-"`
+	// StartedAt is the time of its ConditionStarted, on the API server's clock, or zero.
+	StartedAt time.Time `json:"-"`
 
 	failedBefore bool
 }
@@ -86,11 +88,15 @@ func (g *Group) memberOf(entry Entry) Member {
 		why = otherCondition(entry.ResourceStatus)
 	}
 	before := kpt.FindCondition(entry.Conditions, ConditionFailedBefore)
+	var startedAt time.Time
+	if started := kpt.FindCondition(entry.Conditions, ConditionStarted); started != nil {
+		startedAt = started.LastTransitionTime.Time
+	}
 	return Member{
 		ObjectRef: entry.ObjectRef, Status: entry.Status,
 		Reason: why.Reason, Message: why.Message, Since: why.LastTransitionTime.UTC(),
 		SourceHash: entry.SourceHash, Strategy: entry.Strategy, Actuation: entry.Actuation,
-		Problem: ProblemOf(entry.ResourceStatus), Unreported: entry.Missing,
+		Problem: ProblemOf(entry.ResourceStatus), Unreported: entry.Missing, StartedAt: startedAt,
 		failedBefore: before != nil && before.Status == kpt.ConditionTrue,
 	}
 }
@@ -99,7 +105,7 @@ func (g *Group) memberOf(entry Entry) Member {
 // that Config Sync's controller copied from the object, or a clash of owners.
 func otherCondition(entry kpt.ResourceStatus) kpt.Condition {
 	for _, condition := range entry.Conditions {
-		bookkeeping := condition.Type == ConditionFailedBefore || condition.Type == ConditionPodTemplate
+		bookkeeping := condition.Type == ConditionFailedBefore || condition.Type == ConditionPodTemplate || condition.Type == ConditionStarted
 		if !bookkeeping && condition.Type != kpt.ConditionOwnershipOverlap && condition.Message != "" {
 			return condition
 		}

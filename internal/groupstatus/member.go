@@ -81,11 +81,6 @@ func (m Member) IsUndecided() bool {
 	return m.Unreported || m.Status == kpt.Unknown || m.Reason == reasons.LatestGenerationNotObserved
 }
 
-// HasJustStarted reports whether the member's containers have been ready only briefly.
-func (m Member) HasJustStarted() bool {
-	return m.Status == kpt.Current && m.Reason == ReasonJustStarted
-}
-
 // AwaitsContainers reports whether the member can turn Current only by long-running containers turning ready.
 func (m Member) AwaitsContainers() bool {
 	switch m.Reason {

@@ -1,17 +1,21 @@
 package groupstatus
 
-import kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+import (
+	"time"
 
-// Reasons of a workload's entry.
-const (
-	// ReasonJustStarted is the note on a Current workload whose containers have been ready only briefly.
-	ReasonJustStarted = "JustStarted"
-	// ReasonTemplateReplaced means that the pod template is no longer the revision's.
-	ReasonTemplateReplaced = "TemplateReplaced"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
+
+// ProvingTime is how long containers that have just started must be ready before a wait passes.
+const ProvingTime = 10 * time.Second
+
+// ReasonTemplateReplaced means that a workload's pod template is no longer the revision's.
+const ReasonTemplateReplaced = "TemplateReplaced"
 
 // Conditions of an entry that hold facts for Rollcall itself, and are no note for people.
 const (
+	// ConditionStarted has the time at which a Current workload's containers last started or turned ready.
+	ConditionStarted = "ContainersStarted"
 	// ConditionFailedBefore marks a failure that is older than the group's revision.
 	ConditionFailedBefore = "FailedBefore"
 	// ConditionPodTemplate records a workload's pod template at the group's revision.

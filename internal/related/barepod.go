@@ -25,7 +25,7 @@ func (b barePod) Refine(m Member) Result {
 		return Result{Verdict: health.Verdict{Status: health.Failed, Reason: loop.Reason, Message: loop.Summary, DecidedBy: m.Verdict.DecidedBy}, Next: loop.Until}
 	}
 	if m.Verdict.Status == health.Current {
-		return noteJustStarted(m, b.ChangedAt)
+		return Result{Verdict: m.Verdict, StartedAt: b.ChangedAt}
 	}
 	result := Result{Verdict: m.Verdict}
 	p := newCandidates(m).stateOf(b.pod)

@@ -70,6 +70,8 @@ type Result struct {
 	health.Verdict
 	// Next is when time alone may change it, or zero.
 	Next time.Time
+	// StartedAt is when the long-running containers of a Current member last started, or zero.
+	StartedAt time.Time
 }
 
 // Kind declares a kind of related object, and what to keep of each.

@@ -135,7 +135,7 @@ func (w workload) refineCurrent(m Member, owned []*pod) Result {
 		}
 	}
 	if len(c.pods) == 0 {
-		return noteJustStarted(m, changedAt)
+		return Result{Verdict: m.Verdict, StartedAt: changedAt}
 	}
 	m.Verdict = health.Verdict{Status: health.InProgress, DecidedBy: m.Verdict.DecidedBy}
 	return w.explain(m, c)
@@ -180,9 +180,9 @@ func (w workload) stuckAt(m Member, p podAt, isPrevious bool) time.Time {
 	case p.trouble.Severity != podstate.Blocked || since.IsZero():
 		return time.Time{}
 	case p.loop == nil:
-		// A deadline longer than the default is the owner's wish to wait.
-		if w.patience.Annotated == 0 && w.deadline > podstate.DefaultStuckAfter {
-			after = max(after, w.deadline)
+		// A rollout has its deadline. A setting only shortens the default one.
+		if w.rollingOut && w.patience.Annotated == 0 && (after >= podstate.DefaultStuckAfter || w.deadline > podstate.DefaultStuckAfter) {
+			return time.Time{}
 		}
 	case isPrevious && m.Previous.Reason == p.trouble.Reason && p.loop.MayBeOlder && !m.Previous.Since.IsZero():
 		since = Earlier(since, slices.MaxFunc([]time.Time{m.Previous.Since, p.created}, time.Time.Compare))
@@ -199,14 +199,4 @@ func (w workload) hasMovedOn(m Member) bool {
 	query := Query{Kind: metadata, Type: schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}, Namespace: m.Namespace, Key: w.name + "-" + w.revision}
 	named, _ := find[*objectMetadata](m, query, Decides)
 	return len(named) > 0 && cmp.Or(named[0].rollout, w.rollout) < w.rollout
-}
-
-// noteJustStarted tells the gate that containers have yet to prove themselves.
-func noteJustStarted(m Member, changedAt time.Time) Result {
-	const provingTime = 10 * time.Second
-	result := Result{Verdict: m.Verdict}
-	if until := changedAt.Add(provingTime); until.After(m.Now) {
-		result.Reason, result.Message, result.Next = groupstatus.ReasonJustStarted, "its containers have been ready for less than 10 s", until
-	}
-	return result
 }

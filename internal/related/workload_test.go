@@ -80,12 +80,13 @@ func TestBeingStuckDoesNotAlwaysFail(t *testing.T) {
 	stuck := podIn(t, "a1", time.Hour, crashing)
 	ruled := health.NewJudge(health.CompileRule("mine", rollcallv1alpha1.HealthRuleSpec{APIVersion: "apps/v1", Current: "false"}))
 	for name, v := range map[string]health.Verdict{
-		"it is paused":          refine(t, health.NewJudge(), objectOf(t, "Deployment", "spec: {paused: true}"), now, stuck),
-		"a job has its limits":  refine(t, health.NewJudge(), objectOf(t, "Job", ""), now, stuck),
-		"the spec has changed":  refine(t, health.NewJudge(), objectOf(t, "StatefulSet", `status: {observedGeneration: 1}`), now, stuck),
-		"a user's rule decided": refine(t, ruled, objectOf(t, "StatefulSet", ""), now, stuck),
-		"a fix is starting":     refine(t, health.NewJudge(), objectOf(t, "DaemonSet", ""), now, stuck, podIn(t, "b1", 0, creating)),
-		"it is only slow":       refine(t, health.NewJudge(), objectOf(t, "StatefulSet", ""), now, podIn(t, "a1", time.Hour, notReady)),
+		"a rollout has its deadline": refine(t, health.NewJudge(), objectOf(t, "Deployment", ""), now, podIn(t, "a1", time.Hour, cannotPull)),
+		"it is paused":               refine(t, health.NewJudge(), objectOf(t, "Deployment", "spec: {paused: true}"), now, stuck),
+		"a job has its limits":       refine(t, health.NewJudge(), objectOf(t, "Job", ""), now, stuck),
+		"the spec has changed":       refine(t, health.NewJudge(), objectOf(t, "StatefulSet", `status: {observedGeneration: 1}`), now, stuck),
+		"a user's rule decided":      refine(t, ruled, objectOf(t, "StatefulSet", ""), now, stuck),
+		"a fix is starting":          refine(t, health.NewJudge(), objectOf(t, "DaemonSet", ""), now, stuck, podIn(t, "b1", 0, creating)),
+		"it is only slow":            refine(t, health.NewJudge(), objectOf(t, "StatefulSet", ""), now, podIn(t, "a1", time.Hour, notReady)),
 	} {
 		if v.Status != health.InProgress || v.Next != nil {
 			t.Errorf("%s: got %+v", name, v)

@@ -29,7 +29,7 @@ func (v *viewer) refineAll(stored *kpt.ResourceGroup) {
 			Namespace: member.ID.Namespace, Verdict: member.verdict, Previous: previous, Now: v.now, StuckAfter: v.m.stuckAfter, Finder: v,
 		})
 		v.NextChange = related.Earlier(v.NextChange, result.Next)
-		member.Status, member.Reason, member.Message = result.Status, result.Reason, result.Message
+		member.Status, member.Reason, member.Message, member.StartedAt = result.Status, result.Reason, result.Message, result.StartedAt
 
 		switch {
 		case v.unreadable.Phase == reflector.Failing:

@@ -94,7 +94,7 @@ type root struct {
 func New(options Options) *Gate {
 	return &Gate{
 		Options: options, roots: map[kpt.GroupRef]*root{}, last: Decision{Outcome: Waiting},
-		starts:      starts{awaited: map[memberKey]bool{}},
+		starts:      starts{awaited: map[memberKey]bool{}, recorded: map[memberKey]time.Time{}},
 		oldFailures: oldFailures{seen: map[kpt.GroupRef]bool{}, members: map[memberKey]bool{}},
 	}
 }
@@ -134,7 +134,7 @@ func (g *Gate) remember(tree *groupstatus.Node, view query.View) {
 	if view.Loading || view.Trouble != nil {
 		return
 	}
-	g.starts.observe(tree)
+	g.starts.observe(tree, g.now, g.now.Add(view.ServerAhead))
 	g.oldFailures.observe(tree)
 	if root.appliedAt.IsZero() && tree.IsApplied() {
 		root.appliedAt = g.now

@@ -1,34 +1,37 @@
 package gate
 
 import (
-	"slices"
 	"time"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// provingTime is how long groups must be Ready once containers have started.
-const provingTime = 10 * time.Second
-
-// starts notices that containers have started: by the controller's note or,
+// starts notices that containers have started: by the controller's record or,
 // where the controller may not read pods, by a workload that turns Current.
 type starts struct {
-	awaited map[memberKey]bool
-	seen    bool
+	awaited  map[memberKey]bool
+	recorded map[memberKey]time.Time
+	seen     bool
+	// last is when a new record was last seen, on the gate's clock.
+	last time.Time
 }
 
-func (s *starts) observe(tree *groupstatus.Node) {
-	if s.seen {
-		return
-	}
+// observe needs the API server's time only to tell whether the first record that it sees is recent.
+func (s *starts) observe(tree *groupstatus.Node, now, serverNow time.Time) {
+	const rounding = time.Second
 	tree.Walk(func(node *groupstatus.Node) {
 		for _, member := range node.Members {
 			key := memberKey{node.Ref(), member.ObjectRef}
 			if member.AwaitsContainers() {
 				s.awaited[key] = true
 			}
-			s.seen = s.seen || member.HasJustStarted() || member.Status == kpt.Current && s.awaited[key]
+			s.seen = s.seen || member.Status == kpt.Current && s.awaited[key]
+			if before, known := s.recorded[key]; member.StartedAt.After(before) {
+				if s.recorded[key] = member.StartedAt; known || serverNow.Sub(member.StartedAt) < groupstatus.ProvingTime+rounding {
+					s.seen, s.last = true, now
+				}
+			}
 		}
 	})
 }
@@ -38,16 +41,11 @@ func (g *Gate) holdReady(decision *Decision) {
 		decision.Hold, decision.Timed = *g.StableFor, *g.StableFor > 0
 		return
 	}
-	noted := slices.ContainsFunc(decision.Nodes, hasJustStarted)
-	if decision.Timed = noted || g.starts.seen; !decision.Timed || g.expired {
+	if decision.Timed = g.starts.seen; !decision.Timed || g.expired {
 		return
 	}
-	decision.Hold = provingTime
-	if noted {
+	decision.Hold = groupstatus.ProvingTime
+	if g.now.Sub(g.starts.last) < groupstatus.ProvingTime {
 		decision.Deferred = "containers have just started"
 	}
-}
-
-func hasJustStarted(node *groupstatus.Node) bool {
-	return slices.ContainsFunc(node.Members, groupstatus.Member.HasJustStarted) || slices.ContainsFunc(node.Subgroups, hasJustStarted)
 }

@@ -4,16 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"rollcall.dev/rollcall/internal/cli/query"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// entryOf reads "KIND/NAME STATUS [REASON[:MESSAGE]] [old] [pending]".
+// entryOf reads "KIND/NAME STATUS [REASON[:MESSAGE]] [old] [pending] [@SECOND]",
+// the last being when its containers started.
 func entryOf(text string) kpt.ResourceStatus {
 	words := strings.Fields(text)
 	kind, name, _ := strings.Cut(words[0], "/")
@@ -25,6 +29,10 @@ func entryOf(text string) kpt.ResourceStatus {
 		case "pending":
 			entry.Actuation = kpt.ActuationPending
 		default:
+			if second, err := strconv.Atoi(strings.TrimPrefix(word, "@")); err == nil {
+				entry.Conditions = append(entry.Conditions, kpt.Condition{Type: groupstatus.ConditionStarted, LastTransitionTime: metav1.Unix(int64(second), 0)})
+				continue
+			}
 			reason, message, _ := strings.Cut(word, ":")
 			entry.Conditions = append(entry.Conditions, kpt.Condition{Type: kpt.ConditionHealthy, Reason: reason, Message: message})
 		}
@@ -34,7 +42,7 @@ func entryOf(text string) kpt.ResourceStatus {
 
 // sceneOf reads groups separated by "|", each with items separated by commas.
 // An item is an entry, "name=", "revision=", "source=", "respecified", "stale",
-// "awaited" or "lost". The first group is awaited, and the revision is 2 unless given.
+// "awaited", "ahead=" or "lost". The first group is awaited, and the revision is 2 unless given.
 func sceneOf(text string) query.View {
 	view := query.View{Index: groupstatus.Index{}}
 	for i, description := range strings.Split(text, "|") {
@@ -55,6 +63,8 @@ func sceneOf(text string) query.View {
 				object.Status.ObservedGeneration--
 			case "awaited":
 				awaited = true
+			case "ahead":
+				view.ServerAhead, _ = time.ParseDuration(value)
 			case "lost":
 				view.Trouble = errors.New("cut")
 			default:
@@ -128,12 +138,15 @@ func playAll(t *testing.T, timelines map[string]timeline) {
 }
 
 func TestNewContainersProveThemselves(t *testing.T) {
-	const current, started, rolling = "Deployment/web Current", "Deployment/web Current JustStarted", "Deployment/web InProgress RollingOut"
+	const current, started, rolling = "Deployment/web Current", "Deployment/web Current @0", "Deployment/web InProgress RollingOut"
 	playAll(t, map[string]timeline{
 		"nothing has started":       {scenes: scenes{0: current}, want: Ready},
-		"the note":                  {scenes: scenes{0: started, 4: current}, want: Ready, at: 10},
-		"a prolonged note":          {scenes: scenes{0: started, 17: current}, want: Ready, at: 17},
-		"no note, but a rollout":    {scenes: scenes{0: rolling, 5: current}, want: Ready, at: 15},
+		"a start":                   {scenes: scenes{0: current + " @-9"}, want: Ready, at: 10},
+		"an old start":              {scenes: scenes{0: current + " @-11"}, want: Ready},
+		"our clock is behind":       {scenes: scenes{0: current + " @3500, ahead=1h"}, want: Ready},
+		"our clock is ahead":        {scenes: scenes{0: current + " @-3601, ahead=-1h"}, want: Ready, at: 10},
+		"a quick restart":           {scenes: scenes{0: started, 7: current + " @6"}, want: Ready, at: 17},
+		"no record, but a rollout":  {scenes: scenes{0: rolling, 5: current}, want: Ready, at: 15},
 		"a loosely spelled kind":    {scenes: scenes{0: "sts/db InProgress", 5: "sts/db Current"}, want: Ready, at: 15},
 		"old pods go last":          {scenes: scenes{0: rolling, 3: "Deployment/web InProgress ScalingDown", 5: current}, want: Ready, at: 15},
 		"a crash starts it again":   {scenes: scenes{0: started, 8: rolling, 9: current}, want: Ready, at: 19},

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/fields"
@@ -26,19 +27,25 @@ var ErrNotServed = errors.New("the cluster does not serve resourcegroups.kpt.dev
 
 // Client reads and writes ResourceGroups. It is safe for concurrent use.
 type Client struct {
-	rest rest.Interface
+	rest  rest.Interface
+	clock *serverClock
 }
 
 // NewClient makes no request.
 func NewClient(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.QPS = -1
+	clock := &serverClock{}
+	config.Wrap(func(transport http.RoundTripper) http.RoundTripper {
+		clock.transport = transport
+		return clock
+	})
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
 	client, err := kube.NewClient(config, httpClient)
-	return &Client{rest: client}, err
+	return &Client{rest: client, clock: clock}, err
 }
 
 // Get returns nil if the group does not exist.

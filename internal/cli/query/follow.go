@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -65,7 +66,7 @@ type delivery struct {
 
 // view merges the latest reports. It starts the watches that the view needs, and stops the rest.
 func (f *follower) view(ctx context.Context) View {
-	view := View{Roots: f.selection.Names, Index: groupstatus.Index{}}
+	view := View{Roots: f.selection.Names, Index: groupstatus.Index{}, ServerAhead: time.Duration(f.client.clock.ahead.Load())}
 	for _, ref := range f.selection.Names {
 		view.add(f.lastReport(ctx, filter{GroupRef: ref}), ref)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -44,6 +45,8 @@ type View struct {
 	// Ordered is true if all groups came through one watch, so that they
 	// really were in these states at the same moment.
 	Ordered bool
+	// ServerAhead is how far the API server's clock is ahead of ours, to the second. Only Follow sets it.
+	ServerAhead time.Duration
 }
 
 // Trees returns a tree for each root.

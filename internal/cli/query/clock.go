@@ -1,0 +1,26 @@
+package query
+
+import (
+	"net/http"
+	"sync/atomic"
+	"time"
+)
+
+// serverClock learns from each answer's Date how far the API server's clock is ahead of ours.
+type serverClock struct {
+	transport http.RoundTripper
+	ahead     atomic.Int64
+}
+
+func (c *serverClock) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := c.transport.RoundTrip(request)
+	if err == nil {
+		if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+			c.ahead.Store(int64(time.Until(date)))
+		}
+	}
+	return response, err
+}
+
+// WrappedRoundTripper lets client-go reach the transport, to close its connections.
+func (c *serverClock) WrappedRoundTripper() http.RoundTripper { return c.transport }
