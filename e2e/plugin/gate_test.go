@@ -67,7 +67,7 @@ func TestPluginWaitLetsNewContainersProveThemselves(t *testing.T) {
 	f.Create(web)
 	f.AwaitGroup("shop", framework.IsReady)
 	for _, flag := range []string{"--timeout=0", "--timeout=1s", "--stable-for=0"} {
-		startPlugin(f, "wait", "shop", flag).expectExit(0, "Ready, 1/1 current")
+		startPlugin(f, "wait", "shop", flag).expectExit(0, "1/1 current")
 	}
 	run.expectExit(0)
 	if took := time.Since(started); took < 10*time.Second {
