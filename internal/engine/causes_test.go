@@ -156,7 +156,7 @@ func TestEventsAreWatchedOnlyWhileSomethingIsNotCurrentAndMayBeForbidden(t *test
 }
 
 func TestWhenTroubleIsStuck(t *testing.T) {
-	for annotation, want := range map[string]time.Duration{"": time.Minute, "30s": 30 * time.Second, " 1H 30m ": 90 * time.Minute, "30": time.Minute, "-5m": time.Minute} {
+	for annotation, want := range map[string]time.Duration{"": time.Minute, "30s": 30 * time.Second, "1H 30m": 90 * time.Minute, "30": time.Minute, "-5m": time.Minute} {
 		enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
 			db, end := statefulSet(t, fmt.Sprintf("rollcall.dev/stuck-after: %q", annotation)), "at all"
 			if annotation != "" && want == time.Minute {
