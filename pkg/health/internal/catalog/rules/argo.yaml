@@ -1,3 +1,8 @@
+# Source: argoproj/argo-rollouts utils/rollout/rolloututil.go
+# Source: argoproj/argo-rollouts pkg/apis/rollouts/v1alpha1/analysis_types.go
+# Source: argoproj/argo-rollouts pkg/apis/rollouts/v1alpha1/experiment_types.go
+# Source: argoproj/argo-workflows pkg/apis/workflow/v1alpha1/workflow_phase.go
+
 # Health and sync are separate, and both are nested.
 - apiVersion: argoproj.io/v1alpha1
   kind: Application
@@ -7,27 +12,41 @@
     !(status.?operationState.?phase.orValue('') in ['Running', 'Terminating']) &&
     !status.?conditions.orValue([]).exists(c, c.type.endsWith('Error'))
 
-# A rollout paused at a step is not done. One with a workloadRef records the generation of that
-# workload apart from its own. Before 1.0 there is no phase, only counts and selectors.
+# A rollout paused at a step is not done. The phase is out of date while the controller has yet to
+# see a promotion, which changes no generation, or a change of the workloadRef's workload.
+# Before 1.0 there is no phase, only counts and selectors.
 - apiVersion: argoproj.io/v1alpha1
   kind: Rollout
   inProgress: |-
+    status.?controllerPause.orValue(false) && status.?pauseConditions.orValue([]).size() == 0 && !status.?abort.orValue(false) ||
     has(status.workloadObservedGeneration) && status.workloadObservedGeneration !=
       metadata.?annotations[?'rollout.argoproj.io/workload-generation'].orValue(status.workloadObservedGeneration)
   failed: |-
     has(status.phase) ? status.phase == 'Degraded' : status.?conditions.orValue([]).exists(c,
-      c.type == 'InvalidSpec' && c.status == 'True' || c.type == 'Progressing' && c.status == 'False')
+      c.type == 'InvalidSpec' || c.?reason.orValue('') in ['ProgressDeadlineExceeded', 'RolloutAborted'])
   current: |-
     has(status.phase) ? status.phase == 'Healthy' :
-      status.?pauseConditions.orValue([]).size() == 0 &&
+      !spec.?paused.orValue(false) && status.?pauseConditions.orValue([]).size() == 0 &&
       status.updatedReplicas >= spec.?replicas.orValue(1) && status.availableReplicas >= status.updatedReplicas &&
-      (spec.?strategy.?blueGreen.hasValue() ?
-        status.blueGreen.activeSelector == status.currentPodHash : status.replicas == status.updatedReplicas)
+      status.?stableRS.orValue(status.currentPodHash) == status.currentPodHash &&
+      (spec.?strategy.?blueGreen.hasValue() ? status.blueGreen.activeSelector == status.currentPodHash :
+        spec.?strategy.?canary.?trafficRouting.hasValue() || status.replicas == status.updatedReplicas)
 
-# The phase is the outcome, whatever became of single steps.
+# The phase is the outcome, whatever became of single steps. Inconclusive is final, and leaves the
+# decision to a person.
 - apiVersion: argoproj.io/v1alpha1
   kind: AnalysisRun
-  failed: &runFailed status.phase in ['Failed', 'Error', 'Inconclusive']
-  current: &runCurrent status.phase in ['Succeeded', 'Successful']
-- {apiVersion: argoproj.io/v1alpha1, kind: Experiment, failed: *runFailed, current: *runCurrent}
-- {apiVersion: argoproj.io/v1alpha1, kind: Workflow, failed: *runFailed, current: *runCurrent}
+  failed: status.phase in ['Error', 'Failed', 'Inconclusive']
+  current: status.phase == 'Successful'
+
+- apiVersion: argoproj.io/v1alpha1
+  kind: Experiment
+  failed: |-
+    status.?conditions.orValue([]).exists(c, c.type == 'InvalidSpec' && c.status == 'True') ||
+    status.phase in ['Error', 'Failed', 'Inconclusive']
+  current: status.phase == 'Successful'
+
+- apiVersion: argoproj.io/v1alpha1
+  kind: Workflow
+  failed: status.phase in ['Error', 'Failed']
+  current: status.phase == 'Succeeded'
