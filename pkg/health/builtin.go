@@ -46,7 +46,7 @@ func builtInRuleFor(gk schema.GroupKind) *Rule {
 // applyBuiltIn differs from apply in leaving to the conventions what they know
 // already, so that no rule has to repeat it: what holds in any API, pauses,
 // and whether an object that the rule has no name for is waiting or has failed.
-func (r *Rule) applyBuiltIn(obj field.Object) finding.Finding {
+func (r *Rule) applyBuiltIn(obj field.Object, facts Facts) finding.Finding {
 	if r.err != nil {
 		return r.invalid()
 	}
@@ -55,7 +55,15 @@ func (r *Rule) applyBuiltIn(obj field.Object) finding.Finding {
 		return reading.Finding
 	}
 	obj.Root = withRegularStatus(obj)
-	switch f := r.evaluate(obj); {
+	return r.overTime(obj, facts, func(m *moment) finding.Finding { return r.withConventions(obj, reading, m) })
+}
+
+func (r *Rule) withConventions(obj field.Object, reading convention.Reading, m *moment) finding.Finding {
+	f := r.evaluate(obj, m)
+	if !f.IsCurrent() {
+		reading.Finding = m.resolve(reading.Finding)
+	}
+	switch {
 	case f.IsCurrent() && reading.Vetoed:
 		return reading.Finding
 	case f.IsCurrent() && reading.Pause.Reason != "":
@@ -63,9 +71,9 @@ func (r *Rule) applyBuiltIn(obj field.Object) finding.Finding {
 	case f.IsCurrent(), f.Status == Unknown:
 		return f
 	case f.Reason == ReasonRuleNotMet && reading.IsFailed():
-		return r.explain(reading.Finding, reading.Finding, obj)
+		return r.explain(reading.Finding, reading.Finding, obj, m)
 	default:
-		return r.explain(f, reading.Finding, obj)
+		return r.explain(f, reading.Finding, obj, m)
 	}
 }
 

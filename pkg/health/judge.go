@@ -95,13 +95,13 @@ func (j *Judge) decide(gk schema.GroupKind, obj field.Object, facts Facts) Verdi
 		return Verdict{Status: Current, DecidedBy: DecidedByKubernetes}
 	}
 	if rule := j.RuleFor(gk); rule != nil {
-		return verdictOf(rule.apply(obj), DecidedByRulePrefix+rule.name)
+		return verdictOf(rule.apply(obj, facts), DecidedByRulePrefix+rule.name)
 	}
 	if f, ok := native.Judge(gk, obj, facts.Now, facts.StuckAfter); ok {
 		return verdictOf(f, DecidedByKubernetes)
 	}
 	if rule := j.builtInRuleFor(gk); rule != nil {
-		return verdictOf(rule.applyBuiltIn(obj), DecidedByBuiltInPrefix+rule.name)
+		return verdictOf(rule.applyBuiltIn(obj, facts), DecidedByBuiltInPrefix+rule.name)
 	}
 	return verdictOf(convention.Read(obj, facts.SchemaPromisesConditions).Finding, DecidedByConventions)
 }

@@ -98,9 +98,9 @@ func (r *Rule) compile(spec rollcallv1alpha1.HealthRuleSpec) (err error) {
 }
 
 // evaluate tries the clauses in order.
-func (r *Rule) evaluate(obj field.Object) finding.Finding {
+func (r *Rule) evaluate(obj field.Object, m *moment) finding.Finding {
 	for _, c := range r.clauses {
-		switch holds, err := c.test.Eval(obj.Root); {
+		switch holds, err := c.test.Eval(obj.Root, &m.Clock); {
 		case errors.Is(err, expression.ErrAbsent):
 			return finding.InProgress(ReasonRuleNotMet, fmt.Sprintf("the rule's %s expression waits: %v", c.name, err))
 		case err != nil:
@@ -114,13 +114,13 @@ func (r *Rule) evaluate(obj field.Object) finding.Finding {
 
 // explain words a finding that is InProgress or Failed. A rule has no way to
 // name a reason, so the object's own is used where the conventions found one.
-func (r *Rule) explain(f, conventional finding.Finding, obj field.Object) finding.Finding {
+func (r *Rule) explain(f, conventional finding.Finding, obj field.Object, m *moment) finding.Finding {
 	if conventional.Reason != "" && conventional.Status != Unknown {
 		f.Reason, f.Message = conventional.Reason, conventional.Message
 	}
 	if r.message != nil {
 		// A message that cannot be computed is no reason to doubt the verdict.
-		if text, err := r.message.Eval(obj.Root); err == nil && text != "" {
+		if text, err := r.message.Eval(obj.Root, &m.Clock); err == nil && text != "" {
 			f.Message = text
 		}
 	}
@@ -128,18 +128,20 @@ func (r *Rule) explain(f, conventional finding.Finding, obj field.Object) findin
 }
 
 // apply judges obj by a user's rule.
-func (r *Rule) apply(obj field.Object) finding.Finding {
+func (r *Rule) apply(obj field.Object, facts Facts) finding.Finding {
 	switch {
 	case r.err != nil:
 		return r.invalid()
 	case obj.Stale(), obj.Ahead():
 		return finding.Stale()
 	}
-	f := r.evaluate(obj)
-	if f.IsCurrent() || f.Status == Unknown {
-		return f
-	}
-	return r.explain(f, convention.Read(obj, false).Finding, obj)
+	return r.overTime(obj, facts, func(m *moment) finding.Finding {
+		f := r.evaluate(obj, m)
+		if f.IsCurrent() || f.Status == Unknown {
+			return f
+		}
+		return r.explain(f, m.resolve(convention.Read(obj, false).Finding), obj, m)
+	})
 }
 
 func (r *Rule) invalid() finding.Finding {

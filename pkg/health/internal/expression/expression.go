@@ -21,10 +21,10 @@ const costLimit = 100_000
 var ErrAbsent = errors.New("not there yet")
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(
+	return cel.NewEnv(append(timeFunctions(),
 		cel.OptionalTypes(), ext.Strings(), ext.Sets(), ext.Encoders(),
 		cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
-	)
+	)...)
 })
 
 // Expression is compiled CEL that gives a T. It is safe for concurrent use.
@@ -82,9 +82,9 @@ func firstError(issues *cel.Issues) error {
 }
 
 // Eval runs the expression with the top-level keys of object as its variables.
-func (e *Expression[T]) Eval(object map[string]any) (T, error) {
+func (e *Expression[T]) Eval(object map[string]any, clock *Clock) (T, error) {
 	var zero T
-	out, _, err := e.program.Eval(variables(object))
+	out, _, err := e.program.Eval(variables{object, clock})
 	if err != nil {
 		return zero, classify(err)
 	}
@@ -111,8 +111,16 @@ func classify(err error) error {
 }
 
 // variables hides null keys: "status:" with nothing after it is no status.
-type variables map[string]any
+type variables struct {
+	object map[string]any
+	clock  *Clock
+}
 
-func (v variables) ResolveName(name string) (any, bool) { return v[name], v[name] != nil }
+func (v variables) ResolveName(name string) (any, bool) {
+	if name == clockVariable {
+		return clockValue{v.clock}, true
+	}
+	return v.object[name], v.object[name] != nil
+}
 
 func (variables) Parent() interpreter.Activation { return nil }
