@@ -34,6 +34,7 @@ type Observed struct {
 	StartedAt time.Time
 	// FailedAtLastSpec is true if it was Failed, and its controller has yet to see its new spec.
 	FailedAtLastSpec bool
+	Warning          Warning
 }
 
 // Input is all that a status depends on.
@@ -45,6 +46,8 @@ type Input struct {
 	// Cycle is the path from the group back to itself, if there is one.
 	Cycle []types.NamespacedName
 	Now   time.Time
+	// RolloutUntil is when new warnings stop waiting for members that are on their way, or zero.
+	RolloutUntil time.Time
 }
 
 // Result is a status, and the members that it counts.
@@ -52,6 +55,8 @@ type Result struct {
 	Status kpt.ResourceGroupStatus
 	// Members holds each distinct member once, without the spec's subgroups.
 	Members []groupstatus.Component
+	// Warnings counts the distinct members and subgroups that have one.
+	Warnings int
 	// RecordsTemplates is true if the status takes a pod template to be the revision's.
 	RecordsTemplates bool
 	// NextChange is when time alone will change the status, or zero.
@@ -83,7 +88,11 @@ func Compute(in Input) Result {
 	}
 
 	status.Conditions = groupConditions(tally.Stalled(in.Cycle), tally.Ready(), group.Status.Conditions, builder.now)
-	return Result{Status: status, Members: tally.Components()[:distinctMembers], RecordsTemplates: builder.recordsTemplates, NextChange: builder.nextChange}
+	warnings := builder.addWarnings(&status, in, tally)
+	return Result{
+		Status: status, Members: tally.Components()[:distinctMembers], Warnings: warnings,
+		RecordsTemplates: builder.recordsTemplates, NextChange: builder.nextChange,
+	}
 }
 
 // wireTime truncates a time as the API server does, so that comparisons hold.

@@ -17,7 +17,7 @@ func groupConditions(stalled, ready kpt.Condition, old []kpt.Condition, now meta
 	}
 	ours := len(conditions)
 	for _, other := range old {
-		if kpt.FindCondition(conditions[:ours], other.Type) == nil {
+		if kpt.FindCondition(conditions[:ours], other.Type) == nil && other.Type != kpt.ConditionWarnings {
 			conditions = append(conditions, other)
 		}
 	}

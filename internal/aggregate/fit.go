@@ -112,8 +112,11 @@ func omit(group *kpt.ResourceGroup, status kpt.ResourceGroupStatus, excess int, 
 func omitOrder(entries []kpt.ResourceStatus) []int {
 	order, worth := make([]int, len(entries)), make([]int, len(entries))
 	for i, entry := range entries {
-		order[i], worth[i] = i, 2*groupstatus.Severity(groupstatus.ProblemOf(entry))
+		order[i], worth[i] = i, 3*groupstatus.Severity(groupstatus.ProblemOf(entry))
 		if len(entry.Conditions) > 0 {
+			worth[i]++
+		}
+		if groupstatus.WarningOf(entry) != nil {
 			worth[i]++
 		}
 	}

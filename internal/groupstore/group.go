@@ -20,6 +20,8 @@ type Group struct {
 	Served bool
 	// State is how the group reads to its parents.
 	State groupstatus.State
+	// HasWarnings is true if its status has the Warnings condition.
+	HasWarnings bool
 	// Links are the spec's items that may be subgroups.
 	Links []kpt.ObjectRef
 
@@ -41,8 +43,10 @@ func (g *Group) Tracked() bool { return g.Served && !groupstatus.StatusDisabled(
 // Prepare makes a Group of an object, which it takes over and trims.
 func (s *Store) Prepare(object *kpt.ResourceGroup) *Group {
 	object.ManagedFields = nil
+	warnings := kpt.FindCondition(object.Status.Conditions, kpt.ConditionWarnings)
 	group := &Group{
 		Object: object, Served: s.policy.Serves(object), State: groupstatus.Read(object).State, actuation: actuationDigest(object),
+		HasWarnings: warnings != nil && warnings.Status == kpt.ConditionTrue,
 	}
 	if !group.Served {
 		object.Status = kpt.ResourceGroupStatus{}

@@ -82,6 +82,8 @@ func rollcallMetrics() []Metric {
 			perGroupTime(func(g *groupRow) time.Time { return g.StalledSince })),
 		groupGauge("rollcall_group_failed", "1 if the group reads as Failed, as kubectl rollcall shows it, else 0.",
 			perGroup(func(g *groupRow) int { return oneIf(g.Failed) })),
+		groupGauge("rollcall_group_warnings", "Members and subgroups that have a warning.",
+			perGroup(func(g *groupRow) int { return g.Warnings })),
 		{
 			Name: "rollcall_groups_held", Kind: Gauge, Labels: []string{"reason"},
 			Help: "Groups whose status is not being written, by the reason. A reason that holds no group is left out.",

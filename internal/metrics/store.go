@@ -14,7 +14,7 @@ import (
 
 // Group is what is measured of one ResourceGroup.
 type Group struct {
-	Members, Current, Namespaces, ClusterScoped, CRDs, ConfigConnector int
+	Members, Current, Namespaces, ClusterScoped, CRDs, ConfigConnector, Warnings int
 
 	ByStatus map[kptv1alpha1.Status]int
 

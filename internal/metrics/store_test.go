@@ -64,7 +64,7 @@ func TestEachMeasurementHasItsMetric(t *testing.T) {
 	t.Parallel()
 	store := leaderStore()
 	put(store, web, metrics.Group{
-		Members: 9, Current: 7, Namespaces: 5, ClusterScoped: 4, CRDs: 3, ConfigConnector: 2,
+		Members: 9, Current: 7, Namespaces: 5, ClusterScoped: 4, CRDs: 3, ConfigConnector: 2, Warnings: 6,
 		ByStatus:      map[kptv1alpha1.Status]int{kptv1alpha1.Current: 7, kptv1alpha1.Failed: 2, kptv1alpha1.Unknown: 0},
 		PipelineError: true, Stalled: true, Failed: true,
 		ReadySince: time.Unix(100, 0), StalledSince: time.Unix(200, 0),
@@ -87,6 +87,7 @@ func TestEachMeasurementHasItsMetric(t *testing.T) {
 		"rollcall_group_ready{shop/web}":                                0,
 		"rollcall_group_ready_transition_timestamp_seconds{shop/web}":   100,
 		"rollcall_group_failed{shop/web}":                               1,
+		"rollcall_group_warnings{shop/web}":                             6,
 		"rollcall_groups_held{RateLimited}":                             1,
 		"rollcall_group_stalled{shop/web}":                              1,
 		"rollcall_group_stalled_transition_timestamp_seconds{shop/web}": 200,

@@ -96,7 +96,8 @@ func (w *subtreeWalk) verify(key types.NamespacedName) (verified bool) {
 }
 
 // recompute returns how a subgroup would read if it were written now. That is
-// Unknown if it cannot be computed; its own pass reports a panic.
+// Unknown if it cannot be computed, or is Ready but has yet to store its
+// warnings. Its own pass reports a panic.
 func (p *pass) recompute(key types.NamespacedName, object *kpt.ResourceGroup) (view resourcemap.View, state groupstatus.State) {
 	defer func() {
 		if recover() != nil {
@@ -108,7 +109,10 @@ func (p *pass) recompute(key types.NamespacedName, object *kpt.ResourceGroup) (v
 		return view, groupstatus.Unknown
 	}
 	fresh := aggregate.Compute(aggregate.Input{Group: object, Members: view.Members, Subgroups: view.Subgroups, Cycle: cycle, Now: p.now})
-	return view, stored{object: object}.withStatus(fresh.Status).state
+	if state = (stored{object: object}).withStatus(fresh.Status).state; state == groupstatus.Ready && fresh.Warnings > 0 && groupstatus.WarningsOf(object) == nil {
+		return view, groupstatus.Unknown
+	}
+	return view, state
 }
 
 // itemsWith returns the subgroups that have a status, and whether any other member has it.

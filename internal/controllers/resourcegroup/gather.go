@@ -62,6 +62,10 @@ func (p *pass) observeSubgroup(key types.NamespacedName, topology aggregate.Topo
 		return resourcemap.ObjectNotFound
 	}
 	observed := topology.Observe(key, subgroup.State)
+	// An edge on a cycle is Unknown, and carries no warning either: it would never clear.
+	if subgroup.HasWarnings && observed.Status != kpt.Unknown {
+		observed.Warning = aggregate.SubgroupWarning
+	}
 	// Being deleted, and being ignored, come first for a group as for any object.
 	if verdict := health.JudgeMetadata(subgroup.Object); verdict.Status != kpt.Current || groupstatus.Ignored(subgroup.Object) {
 		observed = aggregate.Observed{Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message}

@@ -48,7 +48,9 @@ type history struct {
 // sinceApply starts afresh with each apply.
 type sinceApply struct {
 	// written is true once the group holds a status that we computed.
-	written      bool
+	written bool
+	// wasReady is true once the group has read as Ready.
+	wasReady     bool
 	confirmation *watch.Confirmation
 	// limiter is here so that writes that answer a syncer are not rate-limited.
 	limiter      writepolicy.Limiter

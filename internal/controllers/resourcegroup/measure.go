@@ -10,7 +10,7 @@ import (
 // summarize gives the metrics of a status that the group now holds.
 func summarize(next computed, state groupstatus.State) metrics.Group {
 	summary := metrics.Group{
-		Members: len(next.members), ByStatus: map[kpt.Status]int{},
+		Members: len(next.members), Warnings: next.warnings, ByStatus: map[kpt.Status]int{},
 		Failed:       state == groupstatus.Failed,
 		Ready:        isTrue(next.status, kpt.ConditionReady),
 		ReadySince:   kpt.FindCondition(next.status.Conditions, kpt.ConditionReady).LastTransitionTime.Time,

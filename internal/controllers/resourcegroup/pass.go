@@ -35,6 +35,7 @@ type computed struct {
 	status           kpt.ResourceGroupStatus
 	view             resourcemap.View
 	members          []groupstatus.Component
+	warnings         int
 	recordsTemplates bool
 }
 
@@ -101,9 +102,11 @@ func (p *pass) compute() (result computed, indexed bool) {
 		return computed{view: view}, true
 	}
 
-	whole := aggregate.Compute(aggregate.Input{Group: p.object, Members: view.Members, Subgroups: view.Subgroups, Cycle: cycle, Now: p.now})
+	whole := aggregate.Compute(aggregate.Input{
+		Group: p.object, Members: view.Members, Subgroups: view.Subgroups, Cycle: cycle, Now: p.now, RolloutUntil: p.rolloutUntil(),
+	})
 	view.NextChange = related.Earlier(view.NextChange, whole.NextChange)
-	result = computed{view: view, members: whole.Members, recordsTemplates: whole.RecordsTemplates}
+	result = computed{view: view, members: whole.Members, warnings: whole.Warnings, recordsTemplates: whole.RecordsTemplates}
 	if p.history.tooLargeAt == p.object.Generation {
 		result.status = aggregate.Smallest(p.object, whole.Status)
 	} else {

@@ -60,6 +60,8 @@ const (
 	ConditionReconciling = "Reconciling"
 	ConditionStalled     = "Stalled"
 	ConditionReady       = "Ready"
+	// ConditionWarnings is there only while a member or subgroup has a warning.
+	ConditionWarnings = "Warnings"
 )
 
 // The conditions of an entry.
