@@ -179,10 +179,12 @@ linters:
             - "!$test"
             - "${config-path}/pkg/health/**"
             - "${config-path}/internal/field/**"
+            - "${config-path}/internal/flux/**"
             - "${config-path}/internal/podstate/**"
           list-mode: lax
           allow:
             - rollcall.dev/rollcall/internal/field
+            - rollcall.dev/rollcall/internal/flux
             - rollcall.dev/rollcall/internal/podstate
             - rollcall.dev/rollcall/internal/reasons
           deny:

@@ -34,9 +34,17 @@ type Source struct {
 	// Owners, if set, are objects that each lead to an inventory, as a HelmRelease
 	// leads to its release. Only Key and Absent are read from them.
 	Owners *Reader
+	// Inputs are other objects that a record's verdict depends on, and Complete,
+	// which is set with them, returns the record as they leave it.
+	Inputs   []Reader
+	Complete func(Inventory, FindInput) Inventory
 	// Forgeable is true if ordinary rights in a namespace suffice to write a record.
 	Forgeable bool
 }
+
+// FindInput returns what was read of one of a source's Inputs, or the zero value
+// if there is no such object. visible is false if that cannot be known.
+type FindInput func(schema.GroupKind, types.NamespacedName) (_ Inventory, visible bool)
 
 // Reader selects objects, and reads each.
 type Reader struct {

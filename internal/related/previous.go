@@ -15,7 +15,8 @@ type Previous struct {
 	Status          health.Status
 	Reason, Message string
 	// Since is when the member stopped being Current, or zero.
-	Since time.Time
+	Since  time.Time
+	Memory Memory
 }
 
 var (

@@ -14,11 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"rollcall.dev/rollcall/internal/field"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
 )
 
 // refinements are tried in order. Each returns nil for an object that is not its own.
-var refinements = []func(subject) Refinement{workloadOf, jobOf, barePodOf, claimOf, customResourceOf}
+var refinements = []func(subject) Refinement{workloadOf, jobOf, barePodOf, claimOf, consumerOf, customResourceOf}
 
 // subject is an object that has just been judged.
 type subject struct {
@@ -53,6 +54,15 @@ type Refinement interface {
 	Refine(Member) Result
 }
 
+// Remembering marks a refinement whose Previous is given whatever its status, and outlasts the group's generation.
+type Remembering interface {
+	Refinement
+	remembers()
+}
+
+// Memory is what a Remembering refinement hands to its next run. It is immutable, and is lost on a restart.
+type Memory interface{ isMemory() }
+
 // Member is the input of a refinement.
 type Member struct {
 	Namespace string
@@ -72,14 +82,20 @@ type Result struct {
 	Next time.Time
 	// StartedAt is when the long-running containers of a Current member last started, or zero.
 	StartedAt time.Time
+	Memory    Memory
+	// Redeploys is the source of a mirrored group that the member is about to deploy anew, or zero.
+	Redeploys kpt.ObjectRef
 }
 
 // Kind declares a kind of related object, and what to keep of each.
 type Kind struct {
-	// GVK and Resource are empty if each query names the kind. Only metadata is read then.
+	// GVK and Resource are empty if each query names the kind. Only metadata is read then, unless Whole is set.
 	GVK           schema.GroupVersionKind
 	Resource      string
 	FieldSelector string
+	Whole         bool
+	// ByName gives each query a watch of the one object that its key names.
+	ByName bool
 	// Public marks a cluster-scoped kind that refines the members of any tenant.
 	// What is kept of it must be no secret. Other kinds pass the tenant check.
 	Public bool

@@ -20,10 +20,16 @@ type RelatedScope struct {
 	Type schema.GroupKind
 	// Namespace is empty for a cluster-scoped kind.
 	Namespace string
+	// Name is set for a Kind that is watched by name.
+	Name string
 }
 
 func scopeOf(query related.Query) RelatedScope {
-	return RelatedScope{Kind: query.Kind, Type: query.Type, Namespace: query.Namespace}
+	scope := RelatedScope{Kind: query.Kind, Type: query.Type, Namespace: query.Namespace}
+	if query.Kind.ByName {
+		scope.Name = query.Key
+	}
+	return scope
 }
 
 // RelatedStore holds the related objects of one scope, as the store of their reflector.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"rollcall.dev/rollcall/internal/field"
@@ -36,12 +37,15 @@ func (m *Manager) syncRelated(ctx context.Context, wanted map[*resourcemap.Relat
 
 func (m *Manager) relatedTarget(scope resourcemap.RelatedScope) (target reflector.Target, kind schema.GroupVersionKind, served bool) {
 	target = reflector.Target{Namespace: scope.Namespace, FieldSelector: scope.Kind.FieldSelector}
+	if scope.Name != "" {
+		target.FieldSelector = fields.OneTermEqualSelector("metadata.name", scope.Name).String()
+	}
 	if kind = scope.Kind.GVK; !kind.Empty() {
 		target.Resource = kind.GroupVersion().WithResource(scope.Kind.Resource)
 		return target, kind, true
 	}
 	found := m.Types.Snapshot().Resolve(scope.Type.Group, scope.Type.Kind)
-	target.Resource, target.MetadataOnly = found.GVR(), true
+	target.Resource, target.MetadataOnly = found.GVR(), !scope.Kind.Whole
 	return target, found.GVK(), found.Status == "" && found.Namespaced && found.GroupKind == scope.Type
 }
 

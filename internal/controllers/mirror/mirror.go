@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
@@ -58,6 +59,7 @@ type Controller struct {
 type watchedSource struct {
 	*inventory.Source
 	records, owners *recordWatch
+	inputs          []*recordWatch
 }
 
 // fingerprint covers all that a plan reads of a group, so that a status write triggers no pass.
@@ -76,6 +78,9 @@ func New(config Config) *Controller {
 		watched := watchedSource{Source: source, records: c.newRecordWatch(source.Records)}
 		if source.Owners != nil {
 			watched.owners = c.newRecordWatch(*source.Owners)
+		}
+		for _, input := range source.Inputs {
+			watched.inputs = append(watched.inputs, c.newRecordWatch(input))
 		}
 		c.sources = append(c.sources, watched)
 	}
@@ -96,6 +101,9 @@ func (c *Controller) stopWatches() {
 		source.records.Stop()
 		if source.owners != nil {
 			source.owners.Stop()
+		}
+		for _, input := range source.inputs {
+			input.Stop()
 		}
 	}
 }
@@ -173,9 +181,12 @@ func (c *Controller) views(ctx context.Context, snapshot *typeresolver.Snapshot)
 		return records{items: items, health: health}
 	}
 	for _, source := range c.sources {
-		view := sourceView{Source: source.Source, records: read(source.records)}
+		view := sourceView{Source: source.Source, records: read(source.records), inputs: map[schema.GroupKind]records{}}
 		if source.owners != nil {
 			view.owners = read(source.owners)
+		}
+		for _, input := range source.inputs {
+			view.inputs[input.Kind] = read(input)
 		}
 		views = append(views, view)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
@@ -20,6 +21,7 @@ import (
 type sourceView struct {
 	*inventory.Source
 	records, owners records
+	inputs          map[schema.GroupKind]records
 }
 
 // change takes a group from what is stored to what is wanted. Either may be nil.
@@ -88,9 +90,23 @@ func (p *plan) planListed(view sourceView) {
 		case stored != nil && !isLabelledOurs(stored):
 			p.clashes = append(p.clashes, clash{group: stored, source: view.Ref(name)})
 		default:
-			p.wanted[key] = contentOf(view.Ref(name), newest, stored)
+			p.wanted[key] = contentOf(view.Ref(name), p.complete(view, newest), stored)
 		}
 	}
+}
+
+// complete shows a record only those inputs that its group may see: a tenant can refer to any.
+func (p *plan) complete(view sourceView, record inventory.Inventory) inventory.Inventory {
+	if view.Complete == nil {
+		return record
+	}
+	return view.Complete(record, func(kind schema.GroupKind, key types.NamespacedName) (inventory.Inventory, bool) {
+		inputs := view.inputs[kind]
+		if !inputs.health.Readable() || !p.sees(record.Key.Namespace, key) {
+			return inventory.Inventory{}, false
+		}
+		return inputs.items[key], true
+	})
 }
 
 // planUnlisted handles a source's groups that have no record. Only a live watch
