@@ -47,6 +47,8 @@ type Member struct {
 	StartedAt time.Time `json:"-"`
 
 	failedBefore bool
+	// failing is true for a source that keeps retrying what has failed.
+	failing bool
 }
 
 // NewGroup reads a group, which must not change afterwards.

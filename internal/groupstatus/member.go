@@ -68,7 +68,7 @@ func (m Member) isUnready() bool {
 
 // NeedsPerson reports whether the member has trouble that waiting seldom mends.
 func (m Member) NeedsPerson() bool {
-	return m.IsCrashing() || m.isUnready() && slices.Contains(blockedReasons, m.Reason)
+	return m.IsCrashing() || m.isUnready() && (m.failing || slices.Contains(blockedReasons, m.Reason))
 }
 
 // IsCrashing reports whether the member has a container that the kubelet keeps restarting.

@@ -49,7 +49,9 @@ type Node struct {
 	Overruled bool `json:"-"`
 
 	// failedBefore is the mark on the parent's entry for this subgroup.
-	failedBefore    bool
+	failedBefore bool
+	// denied is true for a subgroup that may not be read.
+	denied          bool
 	atOtherRevision bool
 }
 

@@ -17,6 +17,20 @@ func (n *Node) IsApplied() bool {
 	return reading.UpToDate && !reading.Applying && (reading.Source == nil || reading.Source.Status == kpt.Current)
 }
 
+// SourceAndMembers returns all of the group that can need a person.
+func (n *Node) SourceAndMembers() []Member {
+	if n.Source == nil || !n.Source.failing {
+		return n.Members
+	}
+	return append([]Member{*n.Source}, n.Members...)
+}
+
+// IsOfRevision reports whether what one of SourceAndMembers says is about the
+// group's newest revision, and the awaited one if any.
+func (n *Node) IsOfRevision(m Member) bool {
+	return n.IsApplied() || m.failing && !n.atOtherRevision
+}
+
 // IsMakingProgress reports whether the group, apart from its subgroups, has
 // something that is or may be on its way. What is missing, has failed or needs
 // a person is not.
@@ -25,7 +39,7 @@ func (n *Node) IsMakingProgress() bool {
 	case n.Repeated, n.State == Ready, n.State == NotFound:
 		return false
 	case !n.IsApplied():
-		return n.State != Failed || n.atOtherRevision
+		return n.atOtherRevision || n.State != Failed && (n.Source == nil || !n.Source.NeedsPerson())
 	default:
 		return n.hasUnreportedProblem() || slices.ContainsFunc(n.Members, func(m Member) bool {
 			onItsWay := m.Problem == kpt.InProgress || m.Problem == kpt.Terminating || m.Problem == kpt.Unknown

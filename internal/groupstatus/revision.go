@@ -9,6 +9,8 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
+const reasonOtherRevision = "OtherRevision"
+
 // hashed matches HASH, sha1:HASH and main@sha1:HASH.
 var hashed = regexp.MustCompile(`^(?:(?:(.*)@)?(sha\d+|blake3):)?([0-9a-fA-F]{7,})$`)
 
@@ -66,7 +68,7 @@ func (n *Node) RequireRevision(revision string, wasAt bool) State {
 		n.Overrule(NotReady, string(Superseded), fmt.Sprintf("revision %s was replaced by %s", revision, n.Revision))
 		return Superseded
 	case n.Revision != "":
-		n.Overrule(NotReady, "OtherRevision", "waiting for revision "+revision)
+		n.Overrule(NotReady, reasonOtherRevision, "waiting for revision "+revision)
 	case n.Group.Reading.UpToDate:
 		n.Overrule(NotReady, "NoRevision", "waiting for revision "+revision+
 			": the group names none, and its members' source hashes are missing or mixed")

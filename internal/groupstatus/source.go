@@ -14,7 +14,21 @@ type Source struct {
 	Status        kpt.Status `json:"status"`
 	Reason        string     `json:"reason,omitempty"`
 	Message       string     `json:"message,omitempty"`
+	// Failing is true if it is InProgress only because its tool retries what has failed.
+	Failing bool `json:"failing,omitempty"`
+	// Remote is true if it deploys to another cluster, so that Status is its tool's word on the members too.
+	Remote bool `json:"remote,omitempty"`
+
+	// Heads are the branches that it follows.
+	Heads []Head `json:"heads,omitempty"`
+	// Automatic is true if it applies each new commit without being asked.
+	Automatic bool `json:"automatic,omitempty"`
+	// Followed is true if a source below it follows one of its branches automatically.
+	Followed bool `json:"followed,omitempty"`
 }
+
+// RemoteNote is part of the Ready message of a group whose source is Remote.
+const RemoteNote = "its members are in another cluster, and are not seen"
 
 // Annotation returns the value for kpt.AnnotationSourceStatus.
 func (s Source) Annotation() string {

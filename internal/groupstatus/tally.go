@@ -2,6 +2,7 @@ package groupstatus
 
 import (
 	"cmp"
+	"strings"
 
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -94,12 +95,20 @@ func (t *Tally) summarize() (reason string, summary Summary) {
 			worst = c
 		}
 	})
-	if problems == 0 {
+	var parts []string
+	if problems > 0 {
+		parts = append(parts, DisplayName(worst.ID)+": "+Reason(worst.reason)+andMore(problems-1))
+	}
+	if t.source != nil && t.source.Remote {
+		parts = append(parts, RemoteNote)
+	}
+	summary.Obstacle = strings.Join(parts, partSeparator)
+	switch {
+	case problems == 0:
 		return kpt.ReasonAllCurrent, summary
-	}
-	summary.Obstacle = DisplayName(worst.ID) + ": " + Reason(worst.reason) + andMore(problems-1)
-	if t.applying {
+	case t.applying:
 		return kpt.ReasonApplying, summary
+	default:
+		return string(worst.problem), summary
 	}
-	return string(worst.problem), summary
 }

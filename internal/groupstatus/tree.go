@@ -63,7 +63,8 @@ func (b builder) subgroup(edge edge) *Node {
 		node := fromParentEntry(edge)
 		node.Repeated = visited
 		if lookup.Denied != nil {
-			node.Message = "only its parent's entry is known: " + lookup.Denied.Error()
+			node.denied, node.Message = true, "only its parent's entry is known: "+lookup.Denied.Error()
+			b.amend(node)
 		}
 		return node
 	default:
@@ -96,7 +97,7 @@ func describe(group *Group) *Node {
 		node.Current, node.Total, node.Counted = summary.Current, summary.Total, true
 	}
 	if source := reading.Source; source != nil {
-		node.Source = &Member{ObjectRef: source.ObjectRef, Status: source.Status, Reason: source.Reason, Message: source.Message}
+		node.Source = &Member{ObjectRef: source.ObjectRef, Status: source.Status, Reason: source.Reason, Message: source.Message, failing: source.Failing}
 		if source.Status != kpt.Current {
 			node.Source.Problem = source.Status
 		}
@@ -117,6 +118,8 @@ func (b builder) checkAgainstSubgroups(node *Node) {
 		node.Overrule(Failed, stalled.Reason, "its subgroups form a cycle: "+stalled.Message)
 	case state == Failed && (worst.State == Failed || node.hasOwnFailure(stalled)):
 		node.State = Failed
+	case state != NotReady && worst.atOtherRevision:
+		node.Overrule(NotReady, reasonOtherRevision, fmt.Sprintf("the subgroup %s is not known to be at this revision", worst.Path()))
 	case state == Failed:
 		node.Overrule(NotReady, reasonSubgroupChanged, "the subgroup that had failed has moved on")
 	case worst.State == Failed && !group.Reading.Applying:

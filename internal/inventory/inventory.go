@@ -18,12 +18,15 @@ const (
 	ReasonTooLarge   = "TooLarge"
 	ReasonNotApplied = "NotApplied"
 	ReasonDeleting   = "Deleting"
+	ReasonRemote     = "RemoteCluster"
 )
 
 // SourceStatus says whether a source has applied its revision.
 type SourceStatus struct {
 	Status          kpt.Status
 	Reason, Message string
+	// Failing and Remote are those of groupstatus.Source.
+	Failing, Remote bool
 }
 
 func newStatus(status kpt.Status, reason, message string) SourceStatus {
@@ -51,8 +54,7 @@ func (e limitError) Error() string { return string(e) }
 // Inventory is what one record says.
 type Inventory struct {
 	Key types.NamespacedName
-	// Absent is true if there is nothing to mirror: the objects are in another
-	// cluster, or were uninstalled.
+	// Absent is true if there is nothing to mirror, as after an uninstall.
 	Absent bool
 	// Listed is false if the record does not list its members. The caller then
 	// keeps the last known members, and the last revision if Revision is empty.
@@ -61,6 +63,9 @@ type Inventory struct {
 	Members      []kpt.ObjectRef
 	Revision     string
 	SourceStatus SourceStatus
+	// Heads are the branches that it follows, and Automatic is true if it applies their commits unasked.
+	Heads     []groupstatus.Head
+	Automatic bool
 
 	// sequence orders the records of one inventory.
 	sequence int64
@@ -74,6 +79,7 @@ type Inventory struct {
 func (i Inventory) Equal(other Inventory) bool {
 	return i.Key == other.Key && i.Absent == other.Absent && i.Listed == other.Listed &&
 		i.Revision == other.Revision && i.SourceStatus == other.SourceStatus && i.sequence == other.sequence &&
+		i.Automatic == other.Automatic && slices.Equal(i.Heads, other.Heads) &&
 		slices.Equal(i.keepEarlier, other.keepEarlier) && slices.Equal(i.Members, other.Members)
 }
 
@@ -83,6 +89,16 @@ func (i Inventory) failedToRead(err error) Inventory {
 
 func (i Inventory) withMembers(members *memberList) Inventory {
 	i.Members, i.Listed = Sorted(members.refs), true
+	return i
+}
+
+// Remote makes a record that of a source which deploys to another cluster. Its
+// status must already include the tool's own verdict on the members.
+func Remote(i Inventory) Inventory {
+	i.Members, i.Listed, i.SourceStatus.Remote = nil, i.Revision != "", true
+	if status := &i.SourceStatus; status.Status == kpt.Current && status.Reason == "" {
+		status.Reason, status.Message = ReasonRemote, "this is its tool's own verdict: "+groupstatus.RemoteNote
+	}
 	return i
 }
 

@@ -227,10 +227,13 @@ func (g *Gate) awaitedTrees(view query.View) []*groupstatus.Node {
 	}
 	var nodes []*groupstatus.Node
 	for _, ref := range view.Roots {
-		// An awaited group's failure at another revision must not fail its parent either.
+		source := g.sourceAtRevision(view.Index[ref].Group)
+		// A subgroup's failure at another revision must not fail its parent either.
 		nodes = append(nodes, view.Index.AmendedTree(ref, func(node *groupstatus.Node) {
 			if selected[node.Ref()] {
 				g.outcomeOf(node)
+			} else if source != nil {
+				node.RequireHeads(source)
 			}
 		}))
 	}
@@ -242,6 +245,14 @@ func (g *Gate) awaitedTrees(view query.View) []*groupstatus.Node {
 		}
 	}
 	return nodes
+}
+
+// sourceAtRevision returns the source of a group, which may be nil, if that is at the awaited revision.
+func (g *Gate) sourceAtRevision(group *groupstatus.Group) *groupstatus.Source {
+	if group == nil || g.Revision == "" || !group.IsAt(g.Revision) {
+		return nil
+	}
+	return group.Reading.Source
 }
 
 // outcomeOf also overrules a node that is not at the awaited revision.

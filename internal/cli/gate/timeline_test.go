@@ -40,15 +40,33 @@ func entryOf(text string) kpt.ResourceStatus {
 	return entry
 }
 
+func sourceOf(text, revision string) groupstatus.Source {
+	words := strings.Fields(text)
+	source := groupstatus.Source{Status: kpt.Status(words[0]), Automatic: true}
+	for _, word := range words[1:] {
+		switch word {
+		case "failing":
+			source.Failing = true
+		case "manual":
+			source.Automatic = false
+		case "followed":
+			source.Followed = true
+		default:
+			source.Heads = append(source.Heads, groupstatus.Head{Branch: word, Revision: revision})
+		}
+	}
+	return source
+}
+
 // sceneOf reads groups separated by "|", each with items separated by commas.
-// An item is an entry, "name=", "revision=", "source=", "respecified", "stale",
-// "awaited", "ahead=" or "lost". The first group is awaited, and the revision is 2 unless given.
+// An item is an entry, "name=", "revision=", "source=STATUS [failing] [manual] [followed] [BRANCH]",
+// "respecified", "stale", "awaited", "denied", "ahead=" or "lost". The first group is awaited, and the revision is 2 unless given.
 func sceneOf(text string) query.View {
 	view := query.View{Index: groupstatus.Index{}}
 	for i, description := range strings.Split(text, "|") {
 		object := &kpt.ResourceGroup{Spec: kpt.ResourceGroupSpec{Descriptor: &kpt.Descriptor{Revision: "2"}}}
 		object.Name = "app"
-		awaited := i == 0
+		awaited, denied := i == 0, false
 		for item := range strings.SplitSeq(description, ",") {
 			switch key, value, _ := strings.Cut(strings.TrimSpace(item), "="); key {
 			case "name":
@@ -56,13 +74,15 @@ func sceneOf(text string) query.View {
 			case "revision":
 				object.Spec.Descriptor.Revision = value
 			case "source":
-				object.Annotations = map[string]string{kpt.AnnotationSourceStatus: groupstatus.Source{Status: kpt.Status(value)}.Annotation()}
+				object.Annotations = map[string]string{kpt.AnnotationSourceStatus: sourceOf(value, object.Spec.Descriptor.Revision).Annotation()}
 			case "respecified":
 				object.Generation, object.Status.ObservedGeneration = 1, 1
 			case "stale":
 				object.Status.ObservedGeneration--
 			case "awaited":
 				awaited = true
+			case "denied":
+				denied = true
 			case "ahead":
 				view.ServerAhead, _ = time.ParseDuration(value)
 			case "lost":
@@ -75,6 +95,9 @@ func sceneOf(text string) query.View {
 		}
 		group := groupstatus.NewGroup(object)
 		view.Index[group.Ref()] = groupstatus.Lookup{Group: group}
+		if denied {
+			view.Index[group.Ref()] = groupstatus.Lookup{Denied: errors.New("forbidden")}
+		}
 		if awaited {
 			view.Roots = append(view.Roots, group.Ref())
 		}

@@ -74,7 +74,7 @@ func (t *troubles) observe(tree *groupstatus.Node, now time.Time) {
 		if node.Group == nil && !node.Repeated {
 			reset = t.firstRecovery(memberKey{group: node.Ref()}, node.State == groupstatus.Ready) || reset
 		}
-		for _, member := range node.Members {
+		for _, member := range node.SourceAndMembers() {
 			key := memberKey{node.Ref(), member.ObjectRef}
 			if !member.Unreported {
 				reset = t.firstRecovery(key, member.Problem == "") || reset
@@ -154,8 +154,8 @@ func (t *troubles) rule(tree *groupstatus.Node, now time.Time, expired bool) (ru
 	}
 	paused := isMakingProgress(tree)
 	tree.Walk(func(node *groupstatus.Node) {
-		for _, member := range node.Members {
-			if found && ruled.deferred == "" || !member.NeedsPerson() || !node.IsApplied() {
+		for _, member := range node.SourceAndMembers() {
+			if found && ruled.deferred == "" || !member.NeedsPerson() || !node.IsOfRevision(member) {
 				continue
 			}
 			clock := t.clocks[memberKey{node.Ref(), member.ObjectRef}]

@@ -29,8 +29,14 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 		}
 	}
 	status := record.SourceStatus
+	if status.Remote {
+		record.Members = nil
+	}
 	return &content{
-		source:   groupstatus.Source{ObjectRef: source, Status: status.Status, Reason: status.Reason, Message: status.Message},
+		source: groupstatus.Source{
+			ObjectRef: source, Status: status.Status, Reason: status.Reason, Message: status.Message,
+			Failing: status.Failing, Remote: status.Remote, Heads: record.Heads, Automatic: record.Automatic,
+		},
 		revision: record.Revision, members: record.Members,
 	}
 }
@@ -39,7 +45,10 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 func lastKnown(group *kpt.ResourceGroup) inventory.Inventory {
 	last := inventory.Inventory{Listed: true, Members: group.Spec.Resources, Revision: revisionOf(group)}
 	if source := groupstatus.SourceOf(group); source != nil {
-		last.SourceStatus = inventory.SourceStatus{Status: source.Status, Reason: source.Reason, Message: source.Message}
+		last.SourceStatus = inventory.SourceStatus{
+			Status: source.Status, Reason: source.Reason, Message: source.Message, Failing: source.Failing, Remote: source.Remote,
+		}
+		last.Heads, last.Automatic = source.Heads, source.Automatic
 	}
 	return last
 }
@@ -75,7 +84,7 @@ func (c *content) placeholder(stored *kpt.ResourceGroup, cause error) *content {
 }
 
 func (c *content) equal(other *content) bool {
-	return c.source == other.source && c.revision == other.revision &&
+	return c.source.Annotation() == other.source.Annotation() && c.revision == other.revision &&
 		slices.Equal(c.members, other.members) && slices.Equal(c.subgroups, other.subgroups)
 }
 
