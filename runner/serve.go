@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/discovery"
 	"k8s.io/utils/clock"
 
@@ -53,9 +52,5 @@ func (p *process) serve(ctx context.Context) error {
 	defer p.engine.Store(nil)
 	p.metrics.SetLeader(true)
 	defer p.metrics.SetLeader(false)
-	running, ctx := errgroup.WithContext(ctx)
-	for _, start := range parts {
-		running.Go(func() error { return start(ctx) })
-	}
-	return running.Wait()
+	return engine.StartAll(ctx, parts...)
 }

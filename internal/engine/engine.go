@@ -106,9 +106,12 @@ func New(c Config) *Engine {
 }
 
 // Start blocks until the context ends, or a part fails, and all parts have stopped.
-func (e *Engine) Start(ctx context.Context) error {
+func (e *Engine) Start(ctx context.Context) error { return StartAll(ctx, e.parts...) }
+
+// StartAll runs parts side by side, as Start does the engine's.
+func StartAll(ctx context.Context, parts ...func(context.Context) error) error {
 	running, ctx := errgroup.WithContext(ctx)
-	for _, start := range e.parts {
+	for _, start := range parts {
 		running.Go(func() error { return start(ctx) })
 	}
 	return running.Wait()

@@ -5,7 +5,7 @@ package enginetest
 import (
 	"context"
 	"fmt"
-	"reflect"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 
+	"rollcall.dev/rollcall/internal/controllers/mirror"
 	"rollcall.dev/rollcall/internal/engine"
+	"rollcall.dev/rollcall/internal/inventory"
 	"rollcall.dev/rollcall/internal/kube/kubetest"
 	"rollcall.dev/rollcall/internal/metrics"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -37,8 +39,9 @@ func (c shiftedClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
 type Harness struct {
 	t       *testing.T
 	Cluster *kubetest.Cluster
-	// Config may be changed before Start.
-	Config engine.Config
+	// Config and Mirrors may be changed before Start.
+	Config  engine.Config
+	Mirrors []*inventory.Source
 	// Engine is nil until Start.
 	Engine *engine.Engine
 
@@ -70,9 +73,14 @@ func (h *Harness) Start(rules ...*health.Rule) {
 	h.Engine = engine.New(h.Config)
 	h.Engine.Watches.SetJudge(health.NewJudge(rules...))
 
+	parts := []func(context.Context) error{h.Engine.Start}
+	if len(h.Mirrors) > 0 {
+		parts = append(parts, h.newMirror().Start)
+	}
+
 	ctx, cancel := context.WithCancel(h.t.Context())
 	stopped := make(chan error)
-	go func() { stopped <- h.Engine.Start(ctx) }()
+	go func() { stopped <- engine.StartAll(ctx, parts...) }()
 	h.stop = func() {
 		cancel()
 		if err := <-stopped; err != nil {
@@ -80,6 +88,19 @@ func (h *Harness) Start(rules ...*health.Rule) {
 		}
 	}
 	h.Advance(time.Millisecond)
+}
+
+func (h *Harness) newMirror() *mirror.Controller {
+	server := kubetest.Server(func(request *http.Request) (*http.Response, error) {
+		if request.Method == http.MethodGet {
+			return h.Cluster.Server(request)
+		}
+		return h.groups.serveMirror(request)
+	})
+	return mirror.New(mirror.Config{
+		Client: server.Client(h.t), Groups: h.Engine.Groups, Types: h.Engine.Types, Policy: h.Config.Policy,
+		Sources: h.Mirrors, Clock: h.Config.Clock, Log: h.Config.Log,
+	})
 }
 
 // Now is the time on the engine's clock.
@@ -101,19 +122,9 @@ func (h *Harness) Put(objects ...*unstructured.Unstructured) {
 
 // Edit changes a group, or creates it. A change to its spec raises its generation.
 func (h *Harness) Edit(key types.NamespacedName, edit func(*kpt.ResourceGroup)) {
-	g := h.groups
-	g.mu.Lock()
-	before := g.byKey[key]
-	if before == nil {
-		before = &kpt.ResourceGroup{}
-		before.Namespace, before.Name, before.UID = key.Namespace, key.Name, types.UID(key.String())
-	}
-	group := before.DeepCopy()
-	if edit(group); group.Generation == 0 || !reflect.DeepEqual(group.Spec, before.Spec) {
-		group.Generation++
-	}
-	g.put(group)
-	g.mu.Unlock()
+	h.groups.mu.Lock()
+	h.groups.edit(key, ByTest, edit)
+	h.groups.mu.Unlock()
 	h.Advance(time.Millisecond)
 }
 
@@ -145,9 +156,14 @@ func (h *Harness) Group(key types.NamespacedName) *kpt.ResourceGroup {
 
 // Writes returns a group's status writes so far.
 func (h *Harness) Writes(key types.NamespacedName) []Write {
+	return slices.DeleteFunc(h.History(), func(w Write) bool { return w.By != ByEngine || keyOf(w.Group) != key })
+}
+
+// History returns every write so far, to any group.
+func (h *Harness) History() []Write {
 	h.groups.mu.Lock()
 	defer h.groups.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(h.groups.writes), func(w Write) bool { return keyOf(w.Group) != key })
+	return slices.Clone(h.groups.writes)
 }
 
 // Metric returns a metric's series, sorted, as in "shop/web=1 shop/api=0".

@@ -22,8 +22,14 @@ type TraceEvent struct {
 	Object *unstructured.Unstructured `json:"object"`
 }
 
-// ReadTrace reads a file of gzipped JSON Lines.
+// ReadTrace reads a file of TraceEvents.
 func ReadTrace(t testing.TB, path string) Trace {
+	t.Helper()
+	return ReadLines[TraceEvent](t, path)
+}
+
+// ReadLines reads a file of gzipped JSON Lines.
+func ReadLines[T any](t testing.TB, path string) (values []T) {
 	t.Helper()
 	file, err := os.Open(path)
 	if err != nil {
@@ -34,15 +40,14 @@ func ReadTrace(t testing.TB, path string) Trace {
 	if err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}
-	var trace Trace
 	for decoder := json.NewDecoder(lines); decoder.More(); {
-		var event TraceEvent
-		if err := decoder.Decode(&event); err != nil {
+		var value T
+		if err := decoder.Decode(&value); err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}
-		trace = append(trace, event)
+		values = append(values, value)
 	}
-	return trace
+	return values
 }
 
 // Replay makes each change of a trace in the cluster when its time comes.

@@ -19,7 +19,8 @@ import (
 // Cluster serves discovery, lists and watches of the objects that a test puts in
 // it, and runs no controller. It is safe for concurrent use. Make it inside the bubble.
 type Cluster struct {
-	t testing.TB
+	t      testing.TB
+	Server Server
 	// Client and Discovery reach the server.
 	Client    rest.Interface
 	Discovery *discovery.DiscoveryClient
@@ -68,10 +69,10 @@ func NewCluster(t testing.TB) *Cluster {
 		c.Serve(schema.FromAPIVersionAndKind(apiVersion, kind), false)
 	}
 
-	server := Server(c.serve)
-	c.Client = server.Client(t)
+	c.Server = c.serve
+	c.Client = c.Server.Client(t)
 	var err error
-	if c.Discovery, err = discovery.NewDiscoveryClientForConfig(server.Config()); err != nil {
+	if c.Discovery, err = discovery.NewDiscoveryClientForConfig(c.Server.Config()); err != nil {
 		t.Fatal(err)
 	}
 	return c
@@ -85,6 +86,13 @@ func pluralOf(gvk schema.GroupVersionKind) string {
 // Serve adds a kind. The server tells resources apart by their plural alone.
 func (c *Cluster) Serve(gvk schema.GroupVersionKind, namespaced bool) {
 	c.update(func() { c.resources[pluralOf(gvk)] = &resource{gvk: gvk, namespaced: namespaced} })
+}
+
+// Serves reports whether a kind of that name has been added.
+func (c *Cluster) Serves(gvk schema.GroupVersionKind) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.resources[pluralOf(gvk)] != nil
 }
 
 // Put creates or replaces an object, and gives it a resource version.
