@@ -1,8 +1,8 @@
 package health
 
 import (
+	"cmp"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -11,6 +11,7 @@ import (
 	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/catalog"
 	"rollcall.dev/rollcall/pkg/health/internal/convention"
+	"rollcall.dev/rollcall/pkg/health/internal/expression"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
 )
 
@@ -20,16 +21,23 @@ var builtInRules = sync.OnceValue(func() map[schema.GroupKind]func() *Rule {
 	rules := map[schema.GroupKind]func() *Rule{}
 	for _, project := range catalog.Projects() {
 		for _, spec := range project.Rules {
-			target := targetOf(spec)
-			rules[target] = sync.OnceValue(func() *Rule {
-				r := &Rule{name: project.Name, target: target}
-				r.err = r.compile(spec)
-				return r
-			})
+			rules[targetOf(spec.HealthRuleSpec)] = sync.OnceValue(func() *Rule { return compileBuiltIn(project.Name, spec) })
 		}
 	}
 	return rules
 })
+
+func compileBuiltIn(project string, spec catalog.Rule) *Rule {
+	r := &Rule{
+		name: project, target: targetOf(spec.HealthRuleSpec),
+		namesFailures: spec.Failed != "" || spec.Failing != "", namesCurrent: spec.Current != "",
+	}
+	if spec.Stale != "" {
+		r.stale, r.err = expression.Compile[bool](spec.Stale)
+	}
+	r.err = cmp.Or(r.err, r.compile(spec))
+	return r
+}
 
 // builtInRuleFor prefers a rule for the kind, then for its group, then for a family such as *.services.k8s.aws.
 func builtInRuleFor(gk schema.GroupKind) *Rule {
@@ -44,51 +52,60 @@ func builtInRuleFor(gk schema.GroupKind) *Rule {
 }
 
 // applyBuiltIn differs from apply in leaving to the conventions what they know
-// already, so that no rule has to repeat it: what holds in any API, pauses,
-// and whether an object that the rule has no name for is waiting or has failed.
+// already, so that no rule has to repeat it: generations, pauses, and whichever
+// of Failed and Current the rule has no test for.
 func (r *Rule) applyBuiltIn(obj field.Object, facts Facts) finding.Finding {
 	if r.err != nil {
 		return r.invalid()
 	}
-	reading := convention.Read(obj, true)
+	seen := obj
+	if r.stale != nil {
+		seen.Status = maps.Clone(obj.Status)
+		delete(seen.Status, "observedGeneration")
+	}
+	reading := convention.Read(seen, true)
 	if reading.Stale {
 		return reading.Finding
 	}
-	obj.Root = withRegularStatus(obj)
+	if !reading.Failing {
+		// A kind that has a rule never turns Current by waiting.
+		reading.Then = nil
+	}
+	obj.Root = withRegularStatus(obj, convention.FreshConditions(seen))
 	return r.overTime(obj, facts, func(m *moment) finding.Finding { return r.withConventions(obj, reading, m) })
 }
 
 func (r *Rule) withConventions(obj field.Object, reading convention.Reading, m *moment) finding.Finding {
-	f := r.evaluate(obj, m)
-	if !f.IsCurrent() {
-		reading.Finding = m.resolve(reading.Finding)
+	if r.stale != nil {
+		// What the test cannot read is left to the other tests.
+		if stale, _ := r.stale.Eval(obj.Root, &m.Clock); stale {
+			return finding.Stale()
+		}
 	}
+	f := r.evaluate(obj, reading.Since, m)
+	undecided := f.Reason == ReasonRuleNotMet
 	switch {
-	case f.IsCurrent() && reading.Vetoed:
-		return reading.Finding
-	case f.IsCurrent() && reading.Pause.Reason != "":
-		return reading.Pause
-	case f.IsCurrent(), f.Status == Unknown:
+	case f.Status == Unknown:
 		return f
-	case f.Reason == ReasonRuleNotMet && reading.IsFailed():
-		return r.explain(reading.Finding, reading.Finding, obj, m)
-	default:
-		return r.explain(f, reading.Finding, obj, m)
+	case f.IsCurrent() && reading.Incomplete:
+		return finding.Stale()
+	case f.IsCurrent() && (r.namesFailures || !reading.Vetoed):
+		return cmp.Or(reading.Pause, f)
+	case f.IsCurrent(), undecided && !r.namesFailures && reading.Failing, undecided && !r.namesCurrent && !reading.Failing:
+		if f = m.resolve(reading.Finding); f.IsCurrent() || f.Status == Unknown {
+			return f
+		}
 	}
+	return r.explain(f, reading.Finding, obj, m)
 }
 
-// withRegularStatus returns the object as the built-in rules expect it. An
-// absent status is an empty one, so that a rule can accept an object which never
-// gets any; and a condition's True, typed without quotes in YAML, is a string.
-func withRegularStatus(obj field.Object) field.Map {
-	conditions := obj.Status.Maps("conditions")
-	unquoted := slices.ContainsFunc(conditions, func(c field.Map) bool { return c["status"] == true || c["status"] == false })
-	if obj.Status != nil && !unquoted {
-		return obj.Root
-	}
+// withRegularStatus returns the object as the built-in rules expect it. An absent status
+// is an empty one, so that a rule can accept an object which never gets any. It has
+// only the given conditions, and their True, typed without quotes in YAML, is a string.
+func withRegularStatus(obj field.Object, conditions []field.Map) field.Map {
 	status := map[string]any{}
 	maps.Copy(status, obj.Status)
-	if unquoted {
+	if _, isList := status["conditions"].([]any); isList {
 		status["conditions"] = quoted(conditions)
 	}
 	root := maps.Clone(obj.Root)
@@ -99,12 +116,9 @@ func withRegularStatus(obj field.Object) field.Map {
 func quoted(conditions []field.Map) []any {
 	list := make([]any, len(conditions))
 	for i, c := range conditions {
-		c = maps.Clone(c)
-		switch c["status"] {
-		case true:
-			c["status"] = "True"
-		case false:
-			c["status"] = "False"
+		if holds, isBool := c["status"].(bool); isBool {
+			c = maps.Clone(c)
+			c["status"] = map[bool]string{true: "True", false: "False"}[holds]
 		}
 		list[i] = map[string]any(c)
 	}

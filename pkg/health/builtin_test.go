@@ -102,7 +102,7 @@ func TestBuiltInRules(t *testing.T) {
 		"external-secrets.io/v1 ClusterExternalSecret":       {status("NotReady=True", "Ready=True"): "Current", `status: {failedNamespaces: [{namespace: a}]}`: "Failed"},
 		"source.toolkit.fluxcd.io/v1 HelmRepository":         {`spec: {type: oci}`: "Current"},
 		"core.cnrm.cloud.google.com/v1beta1 ConfigConnector": {`status: {healthy: true}`: "Current", `status: {healthy: false, errors: [no key]}`: "Failed Error: no key"},
-		"ec2.services.k8s.aws/v1alpha1 VPC":                  {status("ACK.ResourceSynced=True", "ACK.Recoverable=True"): "InProgress", status("ACK.ResourceSynced=True", "ACK.ReferencesResolved=False"): "InProgress"},
+		"ec2.services.k8s.aws/v1alpha1 VPC":                  {status("ACK.ResourceSynced=True", "ACK.Recoverable=True"): "InProgress", status("ACK.ResourceSynced=True", "ACK.ReferencesResolved=False"): "Failed"},
 		"s3.aws.upbound.io/v1beta1 Bucket":                   {status("Ready=True", "Synced=False/ReconcilePaused"): "Current ReconcilePaused"},
 		"aws.upbound.io/v1beta1 ProviderConfig":              {``: "Current"},
 		"bitnami.com/v1alpha1 SealedSecret":                  {status("Synced=True"): "Current", status("Synced=False"): "Failed"},

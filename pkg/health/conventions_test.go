@@ -52,23 +52,36 @@ func TestStaleGenerations(t *testing.T) {
 	t.Parallel()
 	const stale = "InProgress LatestGenerationNotObserved"
 	checkStatuses(t, widget, map[string]string{
-		`observedGeneration: 1`:                                       stale,
-		`observedGeneration: "1"`:                                     stale,
-		`observedGeneration: -1`:                                      stale,
-		`observedGeneration: "2"`:                                     "Current",
-		`observedGeneration: "10"`:                                    "Current",
-		`observedGeneration: 7d9f8c`:                                  "Current",
-		`observedGeneration: [1]`:                                     "Current",
-		`reconciledGeneration: 1, phase: Ready`:                       stale,
-		conditions("Ready=True@1"):                                    stale,
-		conditions("Ready=False/UpdateFailed@1"):                      stale,
-		conditions("Stalled=True@1"):                                  stale,
-		conditions("Ready=True", "Synced=True@1"):                     stale,
-		conditions("Ready=True@2", "Released=True@1"):                 "Current",
-		conditions("Ready=True@2", "InstallFailed=True@1"):            "Current",
-		`observedGeneration: 2, ` + conditions("Ready=True@1"):        stale,
-		`observedGeneration: 2, ` + conditions("Bootstrapped=True@1"): "Current",
-		`child: {` + conditions("Ready=True@1") + `}`:                 "Current",
+		`observedGeneration: 1`:                                                                 stale,
+		`observedGeneration: "1"`:                                                               stale,
+		`observedGeneration: -1`:                                                                stale,
+		`observedGeneration: "2"`:                                                               "Current",
+		`observedGeneration: "10"`:                                                              "Current",
+		`observedGeneration: 7d9f8c`:                                                            "Current",
+		`observedGeneration: [1]`:                                                               "Current",
+		`reconciledGeneration: 1, phase: Ready`:                                                 stale,
+		conditions("Ready=True@1"):                                                              stale,
+		conditions("Ready=False/UpdateFailed@1"):                                                stale,
+		conditions("Stalled=True@1"):                                                            stale,
+		conditions("Ready=True", "Synced=True@1"):                                               stale,
+		conditions("Ready=True@2", "Released=True@1"):                                           "Current",
+		conditions("Ready=True@2", "InstallFailed=True@1"):                                      "Current",
+		`observedGeneration: 2, ` + conditions("Ready=True@1"):                                  stale,
+		`observedGeneration: 2, phase: Ready, ` + conditions("Bootstrapped=True@1"):             "Current",
+		`observedGeneration: 2, ` + conditions("Bootstrapped=True@1"):                           stale,
+		`lastGeneration: 1`:                                                                     stale,
+		`observedGeneration: 1, ` + conditions("Ready=True@2"):                                  "Current",
+		`observedGeneration: -1, ` + conditions("Ready=False/BuildFailed@2"):                    "Failed BuildFailed",
+		`observedGeneration: 1, ` + conditions("Ready=Unknown/Progressing@2", "Stalled=True@1"): "InProgress Progressing",
+		`observedGeneration: 1, ` + conditions("Paused=False@2", "Ready=True"):                  stale,
+		`observedGeneration: 1, ` + conditions("Paused=False@2"):                                stale,
+		`observedGeneration: 1, phase: Failed, ` + conditions("Accepted=True@2"):                stale,
+		`observedGeneration: 2, lastSuccessfulGeneration: 1, phase: Failed`:                     "Failed",
+		`observedGeneration: 2, lastSuccessfulGeneration: 1, phase: Ready`:                      stale,
+		`observedGeneration: 2, ` + conditions("Degraded=True@1", "Available=True@2"):           "Current",
+		conditions("Ready=True@1", "Degraded=True@2"):                                           "Failed Degraded",
+		conditions("Accepted=True@2", "Programmed=True@1"):                                      stale,
+		`child: {` + conditions("Ready=True@1") + `}`:                                           "Current",
 	})
 }
 
@@ -104,11 +117,11 @@ func TestConditions(t *testing.T) {
 		"NotReady=True/TimeoutException":                      "Failed TimeoutException",
 		"DiskPressure=False NetworkUnavailable=False":         "Current",
 		"HasErrors=True":                                      "Failed HasErrors",
-		"NoErrors=True ScalingComplete=True":                  "Current",
+		"Ready=True NoErrors=True ScalingComplete=True":       "Current",
 		"example.com/app-ready=False":                         "InProgress NotAppReady",
 		"Accepted=False/NoSuchListener":                       "Failed NoSuchListener",
-		"Advertised=True":                                     "Current",
-		"Advertised=False":                                    "InProgress NotAdvertised",
+		"Advertised=True":                                     "Unknown UnrecognizedConditions",
+		"Advertised=False":                                    "Unknown UnrecognizedConditions",
 		"Quux=True":                                           "Unknown UnrecognizedConditions",
 		"Quux=True Ready=True":                                "Current",
 		"Ready=True Paused=True":                              "Current Paused",
@@ -141,7 +154,7 @@ func TestPhases(t *testing.T) {
 	checkStatuses(t, widget, map[string]string{
 		`phase: Running`:                                      "Current",
 		`state: CLUSTER_READY`:                                "Current",
-		`status: Cluster in healthy state`:                    "Current",
+		`status: Cluster in healthy state`:                    "Unknown UnrecognizedPhase",
 		`phase: Rehydrating`:                                  "InProgress Rehydrating",
 		`phase: ScalingDown`:                                  "InProgress ScalingDown",
 		`phase: UpgradeRunning`:                               "InProgress",
@@ -173,6 +186,33 @@ func TestPhases(t *testing.T) {
 	})
 }
 
+func TestCurrentNeedsProof(t *testing.T) {
+	t.Parallel()
+	const phase, condition = "Unknown UnrecognizedPhase", "Unknown UnrecognizedConditions"
+	checkStatuses(t, widget, map[string]string{
+		`phase: WidgetReady`:                             "Current",
+		`phase: ReadyToDelete`:                           phase,
+		`phase: AlmostReady`:                             phase,
+		`phase: DatabaseReady`:                           phase,
+		`phase: Created`:                                 phase,
+		`phase: [Ready]`:                                 phase,
+		`phase: WarmingUp`:                               "InProgress WarmingUp",
+		`phase: GaveUp`:                                  "Failed GaveUp",
+		`ready: maybe`:                                   phase,
+		`api: {state: Ready}, db: {state: Quux}`:         phase,
+		`conditions: fine`:                               condition,
+		`conditions: [Ready]`:                            condition,
+		`conditions: [{}]`:                               condition,
+		`conditions: {Ready: false}`:                     "InProgress NotReady",
+		conditions("SecretReady=True"):                   condition,
+		conditions("Quux=True/Succeeded"):                condition,
+		conditions("Progressing=False"):                  condition,
+		conditions("Initialized=True", "Degraded=False"): "InProgress Initialized",
+		conditions("WidgetSynced=True"):                  "Current",
+		`replicas: 1, readyReplicas: 1, ` + conditions("SecretReady=True"): "Current",
+	})
+}
+
 func TestHealthUnderOtherNames(t *testing.T) {
 	t.Parallel()
 	checkStatuses(t, widget, map[string]string{
@@ -193,7 +233,6 @@ func TestHealthUnderOtherNames(t *testing.T) {
 		conditions("WidgetReady=True", "IngressReady=False"):                    "Current",
 		conditions("PodsReady=True", "TLSReady=False/NotEnabled"):               "Current",
 	})
-	checkStatuses(t, "example.com/v1 BackupSchedule", map[string]string{`phase: Scheduled`: "Current"})
 }
 
 func TestRunningIsNotDoneForKindsThatRunToAnEnd(t *testing.T) {
@@ -257,6 +296,11 @@ func TestConditionsOfParents(t *testing.T) {
 			{"half an answer", route(parent(edge, "ResolvedRefs=True")), "InProgress ParentPending"},
 			{"dropped parent refused", route(parent("name: old", "Accepted=False@1"), accepted), "Current"},
 			{"dropped listener refused", route(parent("name: edge, sectionName: http", "Accepted=False"), accepted), "Current"},
+			{"the section was added", route(parent("name: edge", "Accepted=True@1"), accepted), "Current"},
+			{"the section was added, and answers have no generation", route(parent("name: edge", "Accepted=False"), parent(edge, "Accepted=True")), "Current"},
+			{"the section was removed", strings.Replace(route(parent(edge, "Accepted=False@1"), parent("name: edge", "Accepted=True@2")), ", sectionName: https}]", "}]", 1), "Current"},
+			{"the section was added, and not answered", route(parent("name: edge", "Accepted=True@1")), "InProgress LatestGenerationNotObserved"},
+			{"rules were dropped", route(parent(edge, "Accepted=True@1", "PartiallyInvalid=True/UnsupportedValue@2")), "Failed UnsupportedValue"},
 			{"only a dropped parent accepted", route(parent("name: old", "Accepted=True")), "InProgress ParentPending"},
 			{"a namesake accepted", route(parent("name: edge, namespace: other", "Accepted=True")), "InProgress ParentPending"},
 		})

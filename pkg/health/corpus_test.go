@@ -22,6 +22,8 @@ type labelled struct {
 	Want   health.Status  `json:"want"`
 	Object map[string]any `json:"object"`
 	where  string
+	// unproven is whether the status says too little to show what is wanted.
+	unproven bool
 }
 
 func (c labelled) verdict(judge *health.Judge) health.Verdict {
@@ -50,7 +52,7 @@ func TestCorpus(t *testing.T) {
 		judge *health.Judge
 		limit score
 	}{
-		{"with built-in rules", health.NewJudge(), score{95, 5, 3}},
+		{"with built-in rules", health.NewJudge(), score{95, 4, 5}},
 		{"without built-in rules", health.NewJudgeWithoutBuiltInRules(), score{80, 25, 10}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

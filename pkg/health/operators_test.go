@@ -12,10 +12,10 @@ func TestOperators(t *testing.T) {
 	t.Parallel()
 	cases := readOperators(t)
 	t.Run("conventions alone", func(t *testing.T) {
-		scoreOn(t, cases, health.NewJudgeWithoutBuiltInRules()).mustMeet(t, score{93, 6, 8})
+		scoreOn(t, cases, health.NewJudgeWithoutBuiltInRules()).mustMeet(t, score{95, 2, 12})
 	})
 	for _, c := range cases {
-		if v := c.verdict(health.NewJudge()); v.Status != c.Want {
+		if v := c.verdict(health.NewJudge()); v.Status != c.Want && (!c.unproven || v.Status != health.Unknown) {
 			t.Errorf("%s: got %s %s: %s (by %s), want %s", c.where, v.Status, v.Reason, v.Message, v.DecidedBy, c.Want)
 		}
 	}
@@ -51,5 +51,6 @@ func operatorCase(t *testing.T, typeName, row string) labelled {
 		status = conditions(words[1:]...) + "," + status
 	}
 	obj := object(t, typeName, `metadata: {generation: 2}, spec: {`+spec+`}, status: {`+status+`}`)
-	return labelled{Want: health.Status(words[0]), Object: obj.Object, where: typeName + " " + row}
+	want, unproven := strings.CutSuffix(words[0], "?")
+	return labelled{Want: health.Status(want), Object: obj.Object, unproven: unproven, where: typeName + " " + row}
 }

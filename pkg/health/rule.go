@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"rollcall.dev/rollcall/internal/field"
 	rollcallv1alpha1 "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
+	"rollcall.dev/rollcall/pkg/health/internal/catalog"
 	"rollcall.dev/rollcall/pkg/health/internal/convention"
 	"rollcall.dev/rollcall/pkg/health/internal/expression"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
@@ -27,23 +29,32 @@ type Rule struct {
 	clauses []clause
 	message *expression.Expression[string]
 	err     error
+
+	// The rest is for built-in rules: see catalog.Rule.
+	stale                       *expression.Expression[bool]
+	namesFailures, namesCurrent bool
 }
 
 // clause is one of a rule's tests, with the finding that it gives if it holds.
 type clause struct {
 	name, source string
 	gives        finding.Finding
-	test         *expression.Expression[bool]
+	// turns, if set, says when that finding is Failed, given when the trouble began.
+	turns func(finding.Finding, time.Time) finding.Finding
+	test  *expression.Expression[bool]
 }
 
 // CompileRule compiles a rule. It never returns nil: a rule that does not
 // compile has an Err, and makes the objects of its kinds Unknown.
 func CompileRule(name string, spec rollcallv1alpha1.HealthRuleSpec) *Rule {
 	r := &Rule{name: name, target: targetOf(spec)}
-	if MetadataOnly(r.target) {
+	switch {
+	case MetadataOnly(r.target):
 		r.err = fmt.Errorf("%s: %w", r.target, ErrMetadataOnly)
-	} else {
-		r.err = cmp.Or(checkAPIVersion(spec.APIVersion), r.compile(spec))
+	case strings.TrimSpace(spec.Current) == "":
+		r.err = cmp.Or(checkAPIVersion(spec.APIVersion), errors.New("spec.current: an expression is required"))
+	default:
+		r.err = cmp.Or(checkAPIVersion(spec.APIVersion), r.compile(catalog.Rule{HealthRuleSpec: spec}))
 	}
 	return r
 }
@@ -72,13 +83,12 @@ func checkAPIVersion(apiVersion string) error {
 	return nil
 }
 
-func (r *Rule) compile(spec rollcallv1alpha1.HealthRuleSpec) (err error) {
-	if strings.TrimSpace(spec.Current) == "" {
-		return errors.New("spec.current: an expression is required")
-	}
+func (r *Rule) compile(spec catalog.Rule) (err error) {
 	for _, c := range []clause{
 		{name: "inProgress", source: spec.InProgress, gives: finding.InProgress(ReasonRuleInProgress, "the rule's inProgress expression holds")},
+		{name: "passing", source: spec.Passing, gives: finding.InProgress(ReasonRuleInProgress, "the rule's passing expression holds"), turns: finding.Finding.FailedOnceStuck},
 		{name: "failed", source: spec.Failed, gives: finding.Failed(ReasonRuleFailed, "the rule's failed expression holds")},
+		{name: "failing", source: spec.Failing, gives: finding.Failed(ReasonRuleFailed, "the rule's failing expression holds"), turns: finding.Finding.FailedOnceLasting},
 		{name: "current", source: spec.Current, gives: finding.Current()},
 	} {
 		if strings.TrimSpace(c.source) == "" {
@@ -97,14 +107,16 @@ func (r *Rule) compile(spec rollcallv1alpha1.HealthRuleSpec) (err error) {
 	return nil
 }
 
-// evaluate tries the clauses in order.
-func (r *Rule) evaluate(obj field.Object, m *moment) finding.Finding {
+// evaluate tries the clauses in order. since is when the object's trouble, if any, began.
+func (r *Rule) evaluate(obj field.Object, since time.Time, m *moment) finding.Finding {
 	for _, c := range r.clauses {
 		switch holds, err := c.test.Eval(obj.Root, &m.Clock); {
 		case errors.Is(err, expression.ErrAbsent):
 			return finding.InProgress(ReasonRuleNotMet, fmt.Sprintf("the rule's %s expression waits: %v", c.name, err))
 		case err != nil:
 			return finding.Unknown(ReasonRuleError, fmt.Sprintf("rule %s: spec.%s: %v", r.name, c.name, err))
+		case holds && c.turns != nil:
+			return m.resolve(c.turns(c.gives, since))
 		case holds:
 			return c.gives
 		}
@@ -132,15 +144,16 @@ func (r *Rule) apply(obj field.Object, facts Facts) finding.Finding {
 	switch {
 	case r.err != nil:
 		return r.invalid()
-	case obj.Stale(), obj.Ahead():
+	case obj.Stale() && obj.Condition("Ready").Generation() != obj.Generation, obj.Ahead():
+		// Some controllers leave the status's generation behind while they retry, and renew only Ready's.
 		return finding.Stale()
 	}
 	return r.overTime(obj, facts, func(m *moment) finding.Finding {
-		f := r.evaluate(obj, m)
+		f := r.evaluate(obj, time.Time{}, m)
 		if f.IsCurrent() || f.Status == Unknown {
 			return f
 		}
-		return r.explain(f, m.resolve(convention.Read(obj, false).Finding), obj, m)
+		return r.explain(f, convention.Read(obj, false).Finding, obj, m)
 	})
 }
 

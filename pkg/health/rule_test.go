@@ -142,3 +142,12 @@ func TestRuleWaitsForAGenerationThatIsAhead(t *testing.T) {
 		{"a manifest", `status: {observedGeneration: 7}`, "Current"},
 	})
 }
+
+func TestRuleRunsOnceReadyIsFresh(t *testing.T) {
+	t.Parallel()
+	judge := widgetJudge(t, spec{Failed: "status.conditions.exists(c, c.status == 'False')", Current: "true"})
+	checkRows(t, judge, widget, []row{
+		{"fresh", `metadata: {generation: 2}, status: {observedGeneration: 1, ` + conditions("Ready=False@2") + `}`, "Failed"},
+		{"stale", `metadata: {generation: 2}, status: {observedGeneration: 1, ` + conditions("Ready=False@1") + `}`, "InProgress LatestGenerationNotObserved"},
+	})
+}

@@ -19,7 +19,20 @@ var files embed.FS
 // Project is the rules for one operator.
 type Project struct {
 	Name  string
-	Rules []rollcallv1alpha1.HealthRuleSpec
+	Rules []Rule
+}
+
+// Rule is a HealthRule's spec, with the tests that only a built-in rule has.
+// Current may be left out: the conventions then decide what no other test does,
+// except that an object without a status waits for one for ever.
+type Rule struct {
+	rollcallv1alpha1.HealthRuleSpec `json:",inline"`
+	// Stale holds while the status is about an older spec. It replaces status.observedGeneration.
+	Stale string `json:"stale"`
+	// Passing holds in a trouble that usually passes: InProgress, and Failed once stuck.
+	Passing string `json:"passing"`
+	// Failing holds in a failure that may not last: InProgress, and Failed after a minute.
+	Failing string `json:"failing"`
 }
 
 // Projects parses the rules, in order of name. It panics on a malformed file,

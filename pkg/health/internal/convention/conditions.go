@@ -13,199 +13,160 @@ import (
 
 type condition struct {
 	field.Condition
+	// name is the words of the type, without its domain.
+	name []string
 	role role
+	// broken is whether its status is a word such as Failed.
+	broken bool
 }
 
-// vetoTypes mean the same in every API that has them.
-var vetoTypes = words.SetOf("Reconciling Stalled Synced")
+var (
+	// vetoTypes mean the same in every API that has them.
+	vetoTypes = words.SetOf("Reconciling Stalled Synced")
+	// firstSteps stay True for good, and say nothing of how it ends.
+	firstSteps = words.SetOf("accepted admitted created initialized launched registered scheduled started")
+)
 
 func (e *evidence) readConditions(s scope) {
-	conditions := conditionsIn(s.fields)
+	conditions := e.conditionsIn(s.fields)
 	if len(conditions) == 0 {
-		if list, ok := s.fields["conditions"].([]any); ok && len(list) == 0 {
-			e.suspect(finding.NoStatus())
+		if list, isList := s.fields["conditions"].([]any); isList && len(list) == 0 {
+			e.object(s, byPart, finding.NoStatus())
+		} else if s.fields["conditions"] != nil && s.depth == 0 {
+			e.object(s, bySummary, finding.Unknown(reasons.UnrecognizedConditions, "status.conditions is no list of conditions"))
 		}
 		return
 	}
 	e.sawConditions = true
-	if s.depth == 0 {
-		e.findNamedSummary(conditions)
-	}
-	e.noteStaleness(s, conditions)
-	vouched := hasFinished(s) || slices.ContainsFunc(conditions, func(c condition) bool { return c.role == summary && c.Truth == field.True })
-	paused := slices.ContainsFunc(conditions, func(c condition) bool { return c.role == resting && c.Truth == field.True })
-	for _, c := range conditions {
-		f := c.objection(vouched)
-		if s.depth == 0 && f.Reason != "" && vetoTypes[c.Type] && !c.Behind(s.generation) {
-			e.vetoed = true
-		}
-		switch {
-		case c.Behind(s.generation):
-			// Old news may be left over for good once a summary has moved on.
-			if f.Reason != "" && !vouched && !hasFreshSuccess(s, conditions) {
-				e.object(finding.Stale())
-			}
-		case c.Type == "Running" && c.Truth == field.True && !vouched && !c.reportsEnd() && e.runsToEnd():
-			e.object(c.inProgress())
-		case f.Reason == "" && c.Truth == field.True && firstSteps[c.Type] && e.runsToEnd():
-			e.suspect(finding.InProgress(c.Type, "it has not finished"))
-		case f.Reason == "":
-			e.takeNoObjection(s, c)
-		case paused && c.role == positive && c.Truth == field.Unknown:
-			// Nobody looks at the parts during a pause.
-		case c.Type == "Stalled", c.role == summary && !hasStalled(conditions):
-			e.objectFirst(f)
-		default:
-			e.object(f)
-		}
-	}
-}
-
-// firstSteps stay True for good, and say nothing of how a run ends.
-var firstSteps = words.SetOf("Accepted Admitted Created Initialized Scheduled Started")
-
-// findNamedSummary takes WidgetReady for a Widget's summary, where it has no plain one.
-func (e *evidence) findNamedSummary(conditions []condition) {
-	if slices.ContainsFunc(conditions, func(c condition) bool { return c.role == summary }) {
+	e.noteStaleConditions(s, conditions)
+	conditions = slices.DeleteFunc(conditions, func(c condition) bool { return s.isStale(c.Condition) })
+	if len(conditions) == 0 {
+		e.object(s, byPart, finding.Stale())
 		return
 	}
-	for i, c := range conditions {
-		if rest, ok := strings.CutPrefix(c.Type, e.obj.Root.String("kind")); ok && rest == "Ready" {
-			conditions[i].role = summary
+	vouched := hasFinished(s) || slices.ContainsFunc(conditions, func(c condition) bool { return c.role == summary && c.holds() })
+	paused := slices.ContainsFunc(conditions, func(c condition) bool { return c.role == resting && c.holds() })
+	s.old = false
+	for _, c := range conditions {
+		e.sawFresh = e.sawFresh || s.isFresh(c.Condition)
+		// Nobody looks at the steps during a pause.
+		if !paused || c.role != step || c.Truth != field.Unknown {
+			e.readCondition(s, c, vouched)
 		}
+	}
+	if s.depth == 0 && !paused && !e.onlyAlarms(conditions) {
+		e.object(s, byPart, finding.Unknown(reasons.UnrecognizedConditions,
+			"no condition says that it works; a HealthRule can say what "+cmp.Or(conditions[0].Type, "its status")+" means"))
 	}
 }
 
-// hasFreshSuccess reports whether a pass over this very generation has gone well.
-func hasFreshSuccess(s scope, conditions []condition) bool {
-	return slices.ContainsFunc(conditions, func(c condition) bool {
-		return c.role == essential && c.Truth == field.True && c.Generation() >= s.generation
-	})
-}
-
-func hasStalled(conditions []condition) bool {
-	return slices.ContainsFunc(conditions, func(c condition) bool { return c.Type == "Stalled" && c.Truth == field.True })
-}
-
-// takeNoObjection records what a condition says that holds nothing against the object.
-func (e *evidence) takeNoObjection(s scope, c condition) {
-	switch holds := c.Truth == field.True; {
-	case c.role == unclear:
-		e.takeUnclear(s, c)
-	case holds && c.role == summary:
-		e.assure(s, summarized)
-	case holds && (c.role == essential || c.role == positive || c.role == activity):
-		e.assure(s, hinted)
-	case c.Truth == field.Unknown && s.depth == 0 && (c.role == negative || c.role == activity):
-		e.suspect(finding.InProgress(reasons.NotReady, "condition "+c.Type+" is unknown"))
+func (e *evidence) readCondition(s scope, c condition, vouched bool) {
+	f := c.objection(vouched)
+	if c.Type == "Running" && c.holds() && !vouched && !c.reportsEnd() && (e.runsToEnd() || c.describesPass()) {
+		f = c.inProgress()
+	}
+	switch {
+	case f.Reason != "":
+		final := s.depth == 0 && c.holds() && (c.Type == "Stalled" || c.Type == "Failed" && e.runsToEnd())
+		e.objections = append(e.objections, objection{f, s.unless, c.Since(), c.role == summary, final})
+		e.Vetoed = e.Vetoed || s.depth == 0 && vetoTypes[c.Type]
 	case c.pausesSync():
 		e.notePause(c.Reason, cmp.Or(c.Message, "condition Synced does not hold"))
-	case holds && c.role == resting && s.depth == 0:
+	case s.depth == 0 && c.Truth == field.Unknown && (c.role == alarm || c.role == activity):
+		e.object(s, byPart, finding.InProgress(reasons.NotReady, "condition "+c.Type+" is unknown"))
+	case !c.asserted() || len(c.name) == 0:
+	case c.role == resting && s.depth == 0:
 		e.notePause(c.Type, cmp.Or(c.Message, "condition "+c.Type+" holds"))
+	case c.role == summary:
+		e.prove(s, bySummary)
+	case firstSteps[c.name[len(c.name)-1]] && (c.role == step || e.runsToEnd()) && s.depth == 0:
+		e.object(s, byPart, finding.InProgress(c.Type, "no step after "+c.Type+" is reported"))
+	case c.role == essential, c.role == step && e.toneOfPhase(c.name) == words.Good:
+		e.prove(s, byPart)
 	}
 }
 
-// takeUnclear guesses that a type in unknown words is good if it reads like
-// Advertised or Discoverable, and otherwise admits that it does not know.
-func (e *evidence) takeUnclear(s scope, c condition) {
-	achievement := strings.HasSuffix(c.Type, "ed") || strings.HasSuffix(c.Type, "able")
+// onlyAlarms knows the APIs whose conditions all report trouble, so that none says that it works.
+func (e *evidence) onlyAlarms(conditions []condition) bool {
+	return !e.runsToEnd() && slices.ContainsFunc(conditions, func(c condition) bool { return c.role == alarm }) &&
+		!slices.ContainsFunc(conditions, func(c condition) bool { return c.role < activity })
+}
+
+// noteStaleConditions waits for the conditions that a controller renews on every
+// pass. Others, such as a step done once, keep an old generation for ever.
+func (e *evidence) noteStaleConditions(s scope, conditions []condition) {
+	renewed := slices.ContainsFunc(conditions, func(c condition) bool { return c.role == summary && s.isFresh(c.Condition) })
 	switch {
-	case c.Truth == field.Unset, c.Type == "":
-	case c.reasonIs(words.Good), achievement && c.Truth == field.True:
-		e.assure(s, hinted)
-	case achievement:
-		e.suspect(c.inProgress())
+	case !slices.ContainsFunc(conditions, func(c condition) bool {
+		return s.isStale(c.Condition) && (c.Type == "Ready" || !renewed && (c.role == summary || c.role == essential))
+	}):
 	case s.depth == 0:
-		e.suspect(finding.Unknown(reasons.UnrecognizedConditions, "nothing is known of condition "+c.Type+"; a HealthRule can say what it means"))
-	}
-}
-
-// noteStaleness looks at the conditions that a controller renews on every pass.
-// Others, such as a step done once, keep an old generation for ever.
-func (e *evidence) noteStaleness(s scope, conditions []condition) {
-	var behind, fresh, summaryBehind, summaryFresh, essentialBehind, failureFresh bool
-	for _, c := range conditions {
-		switch {
-		case c.Behind(s.generation):
-			behind = true
-			summaryBehind = summaryBehind || c.role == summary
-			essentialBehind = essentialBehind || c.role == essential
-			e.stale = e.stale || c.Type == "Ready" && !s.listed
-		case c.Generation() > 0:
-			fresh = true
-			summaryFresh = summaryFresh || c.role == summary
-			failureFresh = failureFresh || c.role == negative && c.Truth == field.True
-		}
-	}
-	_, dated := s.fields.Int("observedGeneration")
-	if (summaryBehind || essentialBehind && !failureFresh) && !summaryFresh || behind && !fresh && !dated {
-		if s.depth == 0 {
-			e.stale = true
-		} else {
-			e.object(finding.Stale())
-		}
+		e.Incomplete = true
+	default:
+		e.object(s, nothing, finding.Stale())
 	}
 }
 
 // conditionsIn reads a list of conditions, or a map of them by type.
-func conditionsIn(fields field.Map) []condition {
-	var conditions []condition
+func (e *evidence) conditionsIn(fields field.Map) (conditions []condition) {
 	for _, m := range fields.Maps("conditions") {
-		conditions = append(conditions, conditionOf(m, ""))
+		conditions = append(conditions, e.conditionOf(m, ""))
 	}
 	byType := fields.Map("conditions")
 	for _, name := range byType.Keys() {
-		if m := byType.Map(name); m != nil {
-			conditions = append(conditions, conditionOf(m, name))
+		m := byType.Map(name)
+		if m == nil {
+			m = field.Map{"status": cmp.Or(byType[name], any("Unknown"))}
 		}
-	}
-	if n := len(conditions); n > 1 && conditions[n-1].Type == "" {
-		// Entries without a type are a history of phases.
-		return conditions[n-1:]
+		conditions = append(conditions, e.conditionOf(m, name))
 	}
 	return latestOfLog(conditions)
 }
 
-func conditionOf(m field.Map, name string) condition {
+func (e *evidence) conditionOf(m field.Map, name string) condition {
 	c := condition{Condition: field.ConditionOf(m)}
 	c.Type = cmp.Or(c.Type, name)
-	c.role = roleOf(c.Type)
-	if c.Truth == field.Unknown || c.Truth == field.Unset {
+	c.name = words.Split(c.Type[strings.LastIndexByte(c.Type, '/')+1:])
+	c.role = e.roleOf(c.name)
+	if word := m.String("status", "state", "phase"); c.Truth == field.Unknown || c.Truth == field.Unset {
 		// A word in place of True or False says how things are, whatever the type.
-		word := m.String("status", "state", "phase")
 		switch tone := words.ToneOf(word); {
-		case tone == words.Good && c.role <= positive:
+		case c.role <= step && words.IsGoal(words.Split(word)):
 			c.Truth = field.True
+			if c.Type == "" {
+				c.name, c.role = words.Split(word), step
+			}
 		case tone == words.Bad, tone == words.Busy:
-			c.Truth, c.role, c.Reason = field.False, positive, word
+			c.Truth, c.role, c.Reason = field.False, step, cmp.Or(c.Reason, word)
+			c.broken = tone == words.Bad
 		}
 	}
 	return c
 }
 
-// latestOfLog handles controllers that append to their conditions and never
-// retract one. Such a log shows by a type that comes back after another.
+// latestOfLog handles controllers that append to their conditions and never retract one.
+// Such a log shows by entries without a type, or by a type that comes back later, after another.
 func latestOfLog(conditions []condition) []condition {
-	firstAt := make(map[string]int, len(conditions))
-	isLog := false
+	if n := len(conditions); n > 1 && conditions[n-1].Type == "" {
+		return conditions[n-1:]
+	}
+	first, last, isLog := map[string]condition{}, map[string]condition{}, false
 	for i, c := range conditions {
-		if _, seen := firstAt[c.Type]; !seen {
-			firstAt[c.Type] = i
-		} else if conditions[i-1].Type != c.Type && !c.Since().Equal(conditions[firstAt[c.Type]].Since()) {
+		if _, seen := first[c.Type]; !seen {
+			first[c.Type] = c
+		} else if conditions[i-1].Type != c.Type && !c.Since().Equal(first[c.Type].Since()) {
 			isLog = true
 		}
 	}
 	if !isLog {
 		return conditions
 	}
-	latest := slices.MaxFunc(conditions, func(a, b condition) int { return a.Since().Compare(b.Since()) }).Since()
-	last := map[string]condition{}
+	slices.SortStableFunc(conditions, func(a, b condition) int { return a.Since().Compare(b.Since()) })
 	for _, c := range conditions {
-		if previous, seen := last[c.Type]; !seen || !c.Since().Before(previous.Since()) {
-			last[c.Type] = c
-		}
+		last[c.Type] = c
 	}
 	// Each type keeps its last word, but a claim that an entry of another type has overtaken is dropped.
+	latest := conditions[len(conditions)-1].Since()
 	return slices.DeleteFunc(conditions, func(c condition) bool {
 		return c.Since().Before(last[c.Type].Since()) || c.asserted() && c.Since().Before(latest)
 	})

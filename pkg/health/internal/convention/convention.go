@@ -1,34 +1,35 @@
 // Package convention judges an object of a kind that nobody wrote a rule for,
 // by the habits that most APIs share.
 //
-// Every part of the status that speaks of health is heard, and the worst news
-// wins. A summary, such as Ready=True, silences only details.
+// Each part of the status may prove that the object works, or object to that.
+// An objection stands unless a strong enough proof silences it, and the worst
+// one that stands is the verdict.
 package convention
 
 import (
+	"cmp"
 	"time"
 
 	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/reasons"
 	kptv1alpha1 "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 
 // conditionsWait is how long conditions that a schema promises are waited for.
 const conditionsWait = 2 * time.Minute
 
-// generationFields are the names under which a status records the generation that it is about.
-var generationFields = []string{
-	"observedGeneration", "lastObservedGeneration", "reconciledGeneration", "lastReconciledGeneration",
-	"lastEvaluatedGeneration", "processedGeneration", "syncedGeneration",
-}
-
 // Reading is what the conventions make of an object.
 type Reading struct {
 	finding.Finding
-	// Stale is whether the status is about an older spec.
-	Stale bool
-	// Vetoed is whether it says Stalled, Reconciling or not Synced, which rules out Current in any API.
+	// Failing is whether the finding is Failed, or will be once it has lasted.
+	Failing bool
+	// Since is when the trouble began, as far as the object tells.
+	Since time.Time
+	// Stale is whether the whole status is about an older spec, and Incomplete whether a part that Current needs is.
+	Stale, Incomplete bool
+	// Vetoed is whether it says Stalled, Reconciling or not Synced, which rules out Current in most APIs.
 	Vetoed bool
 	// Pause is the note on an object that was told to rest. Its Reason is empty on any other.
 	Pause finding.Finding
@@ -36,44 +37,27 @@ type Reading struct {
 
 // Read judges obj. promised is whether its schema has status.conditions.
 func Read(obj field.Object, promised bool) Reading {
-	e := evidence{obj: obj, pause: pauseInSpec(obj)}
-	for _, key := range generationFields {
-		e.stale = e.stale || obj.Behind(key)
+	e := evidence{obj: obj, kind: words.Split(obj.Root.String("kind")), Reading: Reading{Pause: pauseInSpec(obj)}}
+	top := scope{fields: obj.Status, generation: obj.Generation, unless: nothing, old: lags(obj)}
+	e.readStatus(top)
+	if obj.Status == nil && obj.Root["status"] != nil {
+		e.readOwnPhase(scope{fields: field.Map{"": obj.Root["status"]}, unless: nothing}, "")
 	}
-	e.readStatus(scope{fields: obj.Status, generation: obj.Generation})
-	e.readScalarStatus()
-
-	f := e.weigh(promised)
-	if e.pause.Reason != "" && !f.IsFailed() && f.Status != kptv1alpha1.Unknown {
+	e.noteGenerations(top)
+	if promised && !e.sawConditions && len(e.objections) == 0 {
+		e.object(top, byPart, finding.NoStatus().After(obj.Created(), conditionsWait,
+			finding.Note(reasons.NoConditions, "its schema has conditions, but no controller has set any")))
+	}
+	e.weigh()
+	if e.Pause.Reason != "" && !e.Failing && e.Status != kptv1alpha1.Unknown {
 		// Nothing is on its way while the controller rests, so say why.
-		f.Reason, f.Message = e.pause.Reason, e.pause.Message
+		e.Reason, e.Message = e.Pause.Reason, e.Pause.Message
 	}
-	return Reading{Finding: f, Stale: e.stale, Vetoed: e.vetoed, Pause: e.pause}
-}
-
-func (e *evidence) weigh(promised bool) finding.Finding {
-	switch {
-	case e.stale:
-		return finding.Stale()
-	case e.worst.weight > none:
-		return e.worst.Finding
-	case e.unreadable.Reason != "" && e.assurance < summarized:
-		return e.unreadable
-	case e.assurance > silent:
-		return finding.Current()
-	case e.doubt.Reason != "":
-		return e.doubt
-	case promised && !e.sawConditions:
-		return finding.NoStatus().After(e.obj.Created(), conditionsWait,
-			finding.Note(reasons.NoConditions, "its schema has conditions, but no controller has set any"))
-	}
-	return finding.Current()
+	return e.Reading
 }
 
 func (e *evidence) notePause(reason, message string) {
-	if e.pause.Reason == "" {
-		e.pause = finding.Note(reason, message)
-	}
+	e.Pause = cmp.Or(e.Pause, finding.Note(reason, message))
 }
 
 func pauseInSpec(obj field.Object) finding.Finding {

@@ -1,115 +1,115 @@
 package convention
 
 import (
-	"strings"
+	"cmp"
+	"slices"
+	"time"
 
 	"rollcall.dev/rollcall/internal/field"
-	"rollcall.dev/rollcall/internal/reasons"
+	kptv1alpha1 "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
 )
 
-// assurance is how firmly a status has said that all is well.
-type assurance int
+// proof is how firmly a status has said that all is well.
+type proof int
 
 const (
-	silent assurance = iota
-	// hinted is good news about a part: Accepted=True, a full replica count.
-	hinted
-	// phased is a good word in the object's own phase.
-	phased
-	// summarized is Ready=True or its like.
-	summarized
+	unproven proof = iota
+	// byPart is a standard condition such as Accepted=True, or a count that is met.
+	byPart
+	// byPhase is a known goal in the object's own phase.
+	byPhase
+	// bySummary is Ready=True or its like.
+	bySummary
+	// nothing is more than any status can say.
+	nothing
 )
 
-// weight orders bad news. Of equal weights the first stands, and the parts of a
-// status are read in the order of how well they explain.
-type weight int
-
-const (
-	none weight = iota
-	waiting
-	waitingSummary
-	failing
-	failingSummary
-)
-
+// objection is a reason not to call the object Current.
 type objection struct {
 	finding.Finding
-	weight weight
+	// unless is the least proof that silences it.
+	unless proof
+	since  time.Time
+	// leads is whether it speaks of the whole, and so explains best.
+	leads bool
+	// final is whether it is the API's own last word, and no failure that was inferred.
+	final bool
 }
+
+var gravity = map[kptv1alpha1.Status]int{kptv1alpha1.InProgress: 1, kptv1alpha1.Failed: 2}
 
 // evidence is what has been heard of one object so far.
 type evidence struct {
-	obj       field.Object
-	worst     objection
-	assurance assurance
-	// unreadable is a phase in unknown words, which only a summary makes up for.
-	unreadable finding.Finding
-	// doubt is weak bad news, which stands only if there is no good news at all.
-	doubt         finding.Finding
-	pause         finding.Finding
-	vetoed        bool
-	stale         bool
+	Reading
+	obj           field.Object
+	kind          []string
+	proof         proof
+	objections    []objection
 	sawConditions bool
+	// sawFresh is whether a condition names the present generation.
+	sawFresh bool
 }
 
-func (e *evidence) object(f finding.Finding) { e.weighIn(f, waiting, failing) }
-
-// objectFirst is object for the news that explains best among its status.
-func (e *evidence) objectFirst(f finding.Finding) { e.weighIn(f, waitingSummary, failingSummary) }
-
-func (e *evidence) weighIn(f finding.Finding, w, ifFailed weight) {
-	if f.IsFailed() {
-		w = ifFailed
-	}
-	if w > e.worst.weight {
-		e.worst = objection{f, w}
-	}
-}
-
-func (e *evidence) suspect(f finding.Finding) {
-	if e.doubt.Reason == "" {
-		e.doubt = f
-	}
-}
-
-func (e *evidence) cannotRead(s scope, name, value string) {
-	if e.unreadable.Reason == "" {
-		e.unreadable = unrecognizedPhase(s, name, value)
-	}
-}
-
-func unrecognizedPhase(s scope, name, value string) finding.Finding {
-	return finding.Unknown(reasons.UnrecognizedPhase, s.name(name)+" is "+value+"; a HealthRule can say what that means")
-}
-
-// assure records good news. News of a part never speaks for the whole.
-func (e *evidence) assure(s scope, a assurance) {
+// prove records good news. News of a part never speaks for the whole.
+func (e *evidence) prove(s scope, p proof) {
 	if s.depth > 0 {
-		a = hinted
+		p = byPart
 	}
-	e.assurance = max(e.assurance, a)
+	if !s.old {
+		e.proof = max(e.proof, p)
+	}
 }
 
-// scope is the status, or an object nested in it.
-type scope struct {
-	fields field.Map
-	// path leads from the status to fields, and ends with a dot unless it is empty.
-	path  string
-	depth int
-	// listed is whether the path goes through a list, whose items may be records of the past.
-	listed bool
-	// generation is the one that conditions here should be about. It is 0 where
-	// they may be copied from another object, with that object's generations.
-	generation int64
+// object records what a field holds against the object.
+func (e *evidence) object(s scope, unless proof, f finding.Finding) {
+	if s.old {
+		f = finding.Stale()
+	}
+	e.objections = append(e.objections, objection{Finding: f, unless: min(unless, s.unless), since: s.fields.Time("lastTransitionTime")})
 }
 
-func (s scope) name(key string) string { return strings.TrimSuffix("status."+s.path+key, ".") }
+// hasObjection reports whether something that could be read has spoken against the object.
+func (e *evidence) hasObjection() bool {
+	return slices.ContainsFunc(e.objections, func(o objection) bool { return gravity[o.Status] > 0 && o.unless > byPart })
+}
 
-// detail returns the explanation that stands beside a phase or flag, if any.
-func (s scope) detail(fallback string) string {
-	if text := s.fields.String("message", "errorMessage", "failureMessage", "error", "phaseReason", "reason", "description"); text != "" {
-		return text
+// weigh settles the finding. Of equal objections the first is taken.
+func (e *evidence) weigh() {
+	standing := slices.DeleteFunc(e.objections, func(o objection) bool { return o.unless <= e.proof })
+	if len(standing) == 0 {
+		e.Finding, e.Since = finding.Current(), e.obj.Created()
+		return
 	}
-	return fallback
+	worst := slices.MaxFunc(standing, func(a, b objection) int { return a.weight() - b.weight() })
+	e.Finding, e.Failing = worst.Finding, worst.IsFailed()
+	e.Since = cmp.Or(
+		earliest(standing, func(o objection) bool { return o.Status == worst.Status }),
+		earliest(standing, func(o objection) bool { return o.leads }),
+		e.obj.Created())
+	if e.Failing && !worst.final {
+		e.Finding = e.FailedOnceLasting(e.Since)
+	}
+}
+
+func (o objection) weight() int {
+	weight := 4 * gravity[o.Status]
+	switch {
+	case o.final:
+		return weight + 3
+	case o.leads:
+		return weight + 2
+	case o.unless > byPart:
+		return weight + 1
+	}
+	return weight
+}
+
+func earliest(objections []objection, counts func(objection) bool) (since time.Time) {
+	for _, o := range objections {
+		if counts(o) && !o.since.IsZero() && (since.IsZero() || o.since.Before(since)) {
+			since = o.since
+		}
+	}
+	return since
 }

@@ -1,6 +1,7 @@
 package convention
 
 import (
+	"slices"
 	"strings"
 
 	"rollcall.dev/rollcall/internal/field"
@@ -11,34 +12,45 @@ import (
 
 var (
 	// The keys of these sets are whole field names.
-	summaryFlags  = words.SetOf("ready readyToUse isReady healthy available")
-	positiveFlags = words.SetOf("accepted applied complete completed created deployed initialized ok pass passed provisioned reconciled succeeded success successful synced valid")
-	outcomeFlags  = words.SetOf("passed succeeded success successful")
-	negativeFlags = words.SetOf("degraded error errored failed failure hasErrors invalid")
+	summaryFlags = words.SetOf("ready readyToUse isReady healthy available")
+	goalFlags    = words.SetOf("accepted applied complete completed deployed ok pass passed provisioned reconciled succeeded success successful synced valid")
+	outcomeFlags = words.SetOf("passed succeeded success successful")
+	alarmFlags   = words.SetOf("degraded error errored failed failure hasErrors invalid")
+	// optional are the good words whose flags are false on many objects that work.
+	optional = words.SetOf("active current enabled idle updated upgraded promoted")
 
 	errorWords = words.SetOf("err error errors failure problems")
 	// errorParts may follow an error word in the name of a field that holds an error's text.
 	errorParts = words.SetOf("description detail details message messages msg reason text")
 	noErrors   = words.SetOf("- 0 <nil> false n/a nil none null ok")
+	// failureVerbs are the few words that mean failure in prose, where most of the
+	// lexicon also turns up in names and settings ("with a timeout of 5m").
+	failureVerbs = words.SetOf("denied error failed forbidden invalid unable")
 )
 
 // readFlag reads a boolean such as ready or failed.
 func (e *evidence) readFlag(s scope, k key) {
 	value, ok := s.fields.Bool(k.name)
 	switch {
-	case !ok, s.listed && e.assurance >= phased:
+	case !ok && summaryFlags[k.name] && s.depth == 0 && s.fields.String(k.name) != "" && !strings.ContainsAny(s.fields.String(k.name), "0123456789"):
+		e.readPhaseOfPart(s, k.name, s.fields.String(k.name))
+	case !ok:
+	case value && alarmFlags[k.name]:
+		e.object(s, nothing, finding.Failed(reasons.Failed, s.explain(k.name, "true")))
 	case !value && (k.name == "valid" || outcomeFlags[k.name] && (s.fields.True("finished") || s.fields.True("completed"))):
-		e.object(finding.Failed(reasons.Failed, s.detail(s.name(k.name)+" is false")))
-	case value && k.namesWork() && (s.depth == 0 || e.assurance < phased):
-		e.object(finding.InProgress(k.name, s.name(k.name)+" is true"))
+		e.object(s, nothing, finding.Failed(reasons.Failed, s.explain(k.name, "false")))
+	case value && k.namesWork():
+		e.object(s, nothing, finding.InProgress(k.name, s.name(k.name)+" is true"))
 	case summaryFlags[k.name]:
-		e.takeFlag(s, k.name, value, summarized)
-	case positiveFlags[k.name], s.depth == 0 && k.last() == "ready":
-		if e.assurance < summarized {
-			e.takeFlag(s, k.name, value, hinted)
-		}
-	case negativeFlags[k.name] && value:
-		e.object(finding.Failed(reasons.Failed, s.detail(s.name(k.name)+" is true")))
+		e.takeFlag(s, k.name, value, bySummary)
+	case goalFlags[k.name]:
+		s.unless = min(s.unless, bySummary)
+		e.takeFlag(s, k.name, value, byPart)
+	case value:
+	case k.name == "created", k.name == "initialized", s.depth == 0 && k.last() == "ready":
+		e.object(s, bySummary, finding.InProgress(reasons.NotReady, s.explain(k.name, "false")))
+	case s.depth == 0 && (k.first() == "able" || words.ToneOf(k.last()) == words.Good && !optional[k.last()]):
+		e.object(s, byPart, finding.InProgress(reasons.NotReady, s.explain(k.name, "false")))
 	}
 }
 
@@ -50,55 +62,65 @@ func (k key) namesWork() bool {
 	}
 	n := len(parts)
 	return n > 1 && parts[n-2] == "in" && parts[n-1] == "progress" ||
-		words.IsChange(parts[0]) && (n == 1 || n == 2 && words.ToneOfWords(parts[1:]) == words.Busy)
+		words.IsWork(parts[0]) && (n == 1 || n == 2 && words.ToneOf(parts[1]) == words.Busy)
 }
 
-func (e *evidence) takeFlag(s scope, name string, value bool, ifTrue assurance) {
+func (e *evidence) takeFlag(s scope, name string, value bool, ifTrue proof) {
 	if value {
-		e.assure(s, ifTrue)
+		e.prove(s, ifTrue)
 	} else {
-		e.object(finding.InProgress(reasons.NotReady, s.detail(s.name(name)+" is false")))
+		e.object(s, nothing, finding.InProgress(reasons.NotReady, s.explain(name, "false")))
 	}
 }
 
 // readError reads a field such as error, errMsg, failureReason or validationErrors.
 func (e *evidence) readError(s scope, k key) {
-	n := len(k.words)
-	if !errorWords[k.last()] && (n < 2 || !errorParts[k.last()] || !errorWords[k.words[n-2]]) {
+	if n := len(k.words); !errorWords[k.last()] && (n < 2 || !errorParts[k.last()] || !errorWords[k.words[n-2]]) {
 		return
 	}
-	// Many controllers never clear the last error.
-	if e.assurance >= phased && (k.first() == "last" || s.listed) {
-		return
+	unless := nothing
+	if k.first() == "last" || s.depth > 1 {
+		// Many controllers never clear the last error, nor one that is buried deep.
+		unless = byPhase
 	}
-	// Nor one that is buried deep, so there anything else that was said counts for more.
-	if s.depth > 1 && (e.assurance >= phased || e.worst.weight > none) {
-		return
-	}
-	if text := errorText(s.fields[k.name]); text != "" && !noErrors[strings.ToLower(text)] {
-		e.object(finding.Failed(reasons.Error, text))
+	if text := errorText(s.fields[k.name]); text != "" && !noErrors[strings.ToLower(text)] && (s.depth < 2 || !e.hasObjection()) {
+		e.object(s, unless, finding.Failed(reasons.Error, text))
 	}
 }
 
 func errorText(value any) string {
-	switch value := value.(type) {
-	case string:
-		return value
-	case map[string]any:
-		return field.Map(value).String("message", "errorMessage", "msg", "error", "description", "reason", "code")
-	case []any:
-		if len(value) > 0 {
-			return errorText(value[0])
-		}
+	if list, _ := value.([]any); len(list) > 0 {
+		value = list[0]
 	}
-	return ""
+	if fields, ok := value.(map[string]any); ok {
+		return field.Map(fields).String("message", "errorMessage", "msg", "error", "description", "reason", "code")
+	}
+	text, _ := value.(string)
+	return text
 }
 
-// failureVerbs are the few words that mean failure in prose, where most of the
-// lexicon also turns up in names and settings ("with a timeout of 5m").
-var failureVerbs = words.SetOf("denied error failed forbidden invalid unable")
+// readMessage is the last resort, for a status that has only a reason, prose or empty text.
+func (e *evidence) readMessage(s scope) {
+	reason, text := s.fields.String("reason"), s.fields.String("message", "reason")
+	if strings.Contains(reason, " ") {
+		reason = ""
+	}
+	switch tone, prose := words.ToneOf(reason), words.Split(text); {
+	case e.hasObjection():
+	case tone == words.Bad:
+		e.object(s, byPart, finding.Failed(reason, text))
+	case reportsFailure(text):
+		e.object(s, byPart, finding.Failed(reasons.Error, text))
+	case tone == words.Lacking, tone == words.Busy:
+		e.object(s, byPart, finding.InProgress(reason, text))
+	case len(prose) > 0 && words.IsWork(prose[0]):
+		e.object(s, byPart, finding.InProgress(reasons.NotReady, text))
+	case len(s.fields) > 0 && !slices.ContainsFunc(s.fields.Keys(), func(name string) bool { return s.fields[name] != "" }):
+		e.object(s, byPart, finding.NoStatus())
+	}
+}
 
 func reportsFailure(text string) bool {
 	parts := words.Split(text)
-	return len(parts) > 0 && !words.IsChange(parts[0]) && failureVerbs.HasAny(parts) && words.ToneOfWords(parts) == words.Bad
+	return failureVerbs.HasAny(parts) && !words.IsWork(parts[0]) && words.ToneOfWords(parts) == words.Bad
 }

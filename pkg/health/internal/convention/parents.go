@@ -17,49 +17,63 @@ func (e *evidence) itemsThatCount(s scope, k key) []field.Map {
 	if s.depth > 0 || k.name != "parents" && k.name != "ancestors" {
 		return items
 	}
-	if len(items) == 0 {
-		e.suspect(finding.NoStatus())
+	// A controller renews all the answers that it still means.
+	renewed := map[string]bool{}
+	for _, item := range items {
+		if s.isFresh(accepted(item)) {
+			renewed[item.String("controllerName")] = true
+		}
 	}
+	items = slices.DeleteFunc(items, func(item field.Map) bool {
+		return renewed[item.String("controllerName")] && accepted(item).Behind(s.generation)
+	})
 	if wanted := e.obj.Spec.Maps("parentRefs"); k.name == "parents" && len(wanted) > 0 {
-		items = e.answersOf(wanted, items)
+		all := items
+		items = nil
+		for _, ref := range wanted {
+			items = append(items, e.answersTo(s, ref, all)...)
+		}
+	} else if len(items) == 0 {
+		e.object(s, byPart, finding.NoStatus())
 	}
 	for _, item := range items {
-		if item["controllerName"] != nil && item["conditions"] != nil && (field.Object{Status: item}).Condition("Accepted").Type == "" {
-			e.object(finding.InProgress(reasons.ParentPending, "controller "+item.String("controllerName")+" has not accepted it yet"))
+		if item["controllerName"] != nil && accepted(item).Type == "" {
+			e.object(s, nothing, finding.InProgress(reasons.ParentPending, "controller "+item.String("controllerName")+" has not accepted it yet"))
 		}
 	}
 	return items
 }
 
-func (e *evidence) answersOf(wanted, items []field.Map) []field.Map {
-	var answers []field.Map
-	for _, ref := range wanted {
-		before := len(answers)
-		for _, item := range items {
-			if e.sameParent(ref, item.Map("parentRef")) {
-				answers = append(answers, item)
-			}
-		}
-		if len(answers) == before {
-			e.object(finding.InProgress(reasons.ParentPending, "parent "+ref.String("name")+" has not answered yet"))
-		}
+// answersTo finds the answers to one reference. Controllers differ in which parts of it they write back, so what
+// either side leaves out may match. But such an answer may be left over from before the reference gained or lost
+// a section or port, so it does not count beside an exact one.
+func (e *evidence) answersTo(s scope, ref field.Map, items []field.Map) []field.Map {
+	own := e.obj.Metadata.String("namespace")
+	answers := slices.DeleteFunc(slices.Clone(items), func(item field.Map) bool {
+		got := item.Map("parentRef")
+		return ref.String("name") != got.String("name") || differ(ref.String("kind"), got.String("kind")) ||
+			differ(cmp.Or(ref.String("namespace"), own), cmp.Or(got.String("namespace"), own)) ||
+			differ(ref.IntOr("port", 0), got.IntOr("port", 0)) || differ(ref.String("sectionName"), got.String("sectionName"))
+	})
+	exact := slices.DeleteFunc(slices.Clone(answers), func(item field.Map) bool {
+		got := item.Map("parentRef")
+		return ref.IntOr("port", 0) != got.IntOr("port", 0) || ref.String("sectionName") != got.String("sectionName")
+	})
+	if len(exact) > 0 {
+		return exact
+	}
+	if len(answers) == 0 {
+		e.object(s, nothing, finding.InProgress(reasons.ParentPending, "parent "+ref.String("name")+" has not answered yet"))
 	}
 	return answers
 }
 
-// sameParent compares two references. What either leaves out is not compared,
-// since controllers differ in which defaults they write back.
-func (e *evidence) sameParent(wanted, got field.Map) bool {
-	own := e.obj.Metadata.String("namespace")
-	return wanted.String("name") == got.String("name") &&
-		agree(cmp.Or(wanted.String("namespace"), own), cmp.Or(got.String("namespace"), own)) &&
-		agree(wanted.IntOr("port", 0), got.IntOr("port", 0)) &&
-		!slices.ContainsFunc([]string{"kind", "sectionName"}, func(key string) bool {
-			return !agree(wanted.String(key), got.String(key))
-		})
+func accepted(answer field.Map) field.Condition {
+	return field.Object{Status: answer}.Condition("Accepted")
 }
 
-func agree[T comparable](a, b T) bool {
+// differ reports whether two values are both set, and are not the same.
+func differ[T comparable](a, b T) bool {
 	var unset T
-	return a == b || a == unset || b == unset
+	return a != b && a != unset && b != unset
 }

@@ -1,7 +1,8 @@
 package convention
 
 import (
-	"strconv"
+	"fmt"
+	"slices"
 	"strings"
 
 	"rollcall.dev/rollcall/internal/reasons"
@@ -11,123 +12,123 @@ import (
 
 var (
 	phaseWords = words.SetOf("compliant health outcome phase result state status verdict")
-	// looseWords name fields that hold a phase in some APIs, and something else in others.
-	looseWords = words.SetOf("availability progress readiness stage")
+	// wholeWords, before a phase word or a goal, still make it speak of the whole object. So do the words of its kind.
+	wholeWords = words.SetOf(`all app application cluster current deployment display health lifecycle operational overall pods
+		printable provisioning reconcile reconciliation replicas resource resources`)
 	// tallyWords name objects that may map each part's name to its phase.
 	tallyWords = words.SetOf("components health phases state states status statuses")
-	// wholeWords, before a phase word, still make it the phase of the whole object.
-	wholeWords = words.SetOf("app application cluster current display health lifecycle operational overall printable provisioning")
+	// alarms are never the value of a setting, as Fail or error may be, so they count in any field but notStates.
+	alarms    = words.SetOf("crashed degraded errored failed faulted unhealthy unreachable")
+	notStates = words.SetOf("id key kind message name namespace reason type")
 
 	// runKinds end the names of kinds that run to an end, unless standingKinds has another of their words.
-	runKinds = words.SetOf(`action analysis backup build execution experiment job maintenance migration operation promotion restore result run
-		scan snapshot task test upgrade workflow`)
-	timetables    = words.SetOf("cron schedule scheduled")
-	standingKinds = words.SetOf("cron scaled scheduled session")
+	runKinds      = words.SetOf("action backup build experiment job maintenance migration restore run scan snapshot task test upgrade workflow")
+	standingKinds = words.SetOf("cron scaled scheduled")
 
-	finishedPhases = words.SetOf("complete completed finished succeeded successful")
+	finishedPhases = words.SetOf("complete completed done finished succeeded success successful")
 	// deliberate pauses, unlike Stopped, cannot be an accident.
 	deliberate = words.SetOf("cordoned hibernated paused suspended")
 )
 
 // readPhase reads a field such as phase, state, health or jobManagerStatus.
 func (e *evidence) readPhase(s scope, k key) {
-	word, isText := s.fields[k.name].(string)
-	if !phaseWords[k.last()] {
-		if isText && s.depth == 0 && looseWords[k.last()] && words.ToneOf(word) != words.Neutral {
-			e.readPhaseOfPart(s, k.name, word)
-		}
-		return
-	}
-	switch own := s.depth == 0 && e.namesWhole(k); {
-	case isText && own:
-		e.readOwnPhase(s, k.name, word)
-	case isText:
-		e.readPhaseOfPart(s, k.name, word)
-	case own:
-		if code, ok := s.fields.Int(k.name); ok {
-			e.cannotRead(s, k.name, strconv.FormatInt(code, 10))
-		} else if value, ok := s.fields.Bool(k.name); ok {
-			e.takeFlag(s, k.name, value, phased)
-		}
-	}
-}
-
-func (e *evidence) namesWhole(k key) bool {
-	return len(k.words) == 1 || len(k.words) == 2 && wholeWords[k.first()] ||
-		strings.EqualFold(strings.Join(k.words[:len(k.words)-1], ""), e.obj.Root.String("kind"))
-}
-
-func (e *evidence) readOwnPhase(s scope, name, word string) {
-	if value, ok := s.fields.Bool(name); ok {
-		e.takeFlag(s, name, value, phased)
-		return
-	}
-	switch tone := e.toneOfPhase(word); {
+	switch word := s.fields.String(k.name); {
+	case phaseWords[k.last()] && s.depth == 0 && len(e.withoutSubject(k.words)) == 1,
+		k.name == "stage" && s.depth == 0 && words.ToneOf(word) != words.Neutral:
+		e.readOwnPhase(s, k.name)
 	case word == "":
-		e.suspect(finding.NoStatus())
+	case phaseWords[k.last()]:
+		e.readPhaseOfPart(s, k.name, word)
+	case s.depth > 0, notStates[k.last()], k.first() == "last":
+	case alarms[strings.ToLower(word)]:
+		e.object(s, bySummary, finding.Failed(explainPhase(s, k.name, word)))
+	case words.IsWork(strings.ToLower(word)):
+		e.object(s, byPart, finding.InProgress(explainPhase(s, k.name, word)))
+	}
+}
+
+func (e *evidence) readOwnPhase(s scope, name string) {
+	value := s.fields[name]
+	if flag, ok := s.fields.Bool(name); ok {
+		e.takeFlag(s, name, flag, byPhase)
+		return
+	}
+	word, isText := value.(string)
+	switch tone := e.toneOfPhase(words.Split(word)); {
+	case value == nil, s.fields.Map(name) != nil, len(s.fields.Maps(name)) > 0:
+	case !isText:
+		e.object(s, bySummary, unrecognizedPhase(s, name, fmt.Sprint(value)))
+	case word == "":
+		e.object(s, byPart, finding.NoStatus())
 	case tone == words.Good:
-		e.assure(s, phased)
+		e.prove(s, byPhase)
 	case tone == words.Bad:
-		e.object(finding.Failed(explainPhase(s, name, word)))
+		e.object(s, nothing, finding.Failed(explainPhase(s, name, word)))
 	case tone == words.Neutral:
-		e.cannotRead(s, name, word)
-	case tone == words.Paused && (e.pause.Reason != "" || deliberate.HasAny(words.Split(word))):
+		e.object(s, bySummary, unrecognizedPhase(s, name, word))
+	case tone == words.Paused && (e.Pause.Reason != "" || deliberate[strings.Join(e.withoutSubject(words.Split(word)), "")]):
+		e.prove(s, byPart)
 		e.notePause(explainPhase(s, name, word))
 	default:
-		e.object(finding.InProgress(explainPhase(s, name, word)))
+		e.object(s, nothing, finding.InProgress(explainPhase(s, name, word)))
 	}
 }
 
+// readPhaseOfPart reads a phase that may only object.
 func (e *evidence) readPhaseOfPart(s scope, name, word string) {
-	if e.assurance == summarized || e.assurance == phased && s.listed {
-		return
-	}
-	switch tone := e.toneOfPhase(word); {
-	case tone == words.Good:
-		e.assure(s, hinted)
+	switch tone := e.toneOfPhase(words.Split(word)); {
+	case tone == words.Good, tone == words.Paused && e.Pause.Reason != "":
 	case tone == words.Bad:
-		e.object(finding.Failed(explainPhase(s, name, word)))
-	case tone == words.Paused && e.pause.Reason != "":
-	case strings.EqualFold(word, "unknown"), tone == words.Paused:
-		e.suspect(finding.InProgress(explainPhase(s, name, word)))
-	case tone == words.Neutral && word != "" && s.depth <= 1 && !s.listed:
-		e.suspect(unrecognizedPhase(s, name, word))
-	case tone == words.Busy, tone == words.Lacking && e.assurance < phased:
-		e.object(finding.InProgress(explainPhase(s, name, word)))
+		e.object(s, bySummary, finding.Failed(explainPhase(s, name, word)))
+	case tone == words.Busy:
+		e.object(s, bySummary, finding.InProgress(explainPhase(s, name, word)))
+	case tone == words.Paused, strings.EqualFold(word, "unknown"):
+		e.object(s, byPart, finding.InProgress(explainPhase(s, name, word)))
+	case tone == words.Lacking:
+		e.object(s, byPhase, finding.InProgress(explainPhase(s, name, word)))
+	default:
+		e.object(s, byPart, unrecognizedPhase(s, name, word))
 	}
 }
 
 // readTally reads an object such as {api: Ready, db: Failed}, which shows by all its values being phases.
-func (e *evidence) readTally(s scope) {
-	for name := range s.fields {
-		if word := s.fields.String(name); strings.ContainsAny(word, " ./:") || words.ToneOf(word) == words.Neutral {
-			return
-		}
+func (e *evidence) readTally(s scope, k key) {
+	if !tallyWords[k.last()] || slices.ContainsFunc(s.fields.Keys(), func(name string) bool {
+		word := s.fields.String(name)
+		return notStates[name] || strings.ContainsAny(word, " ./:") || words.ToneOf(word) == words.Neutral
+	}) {
+		return
 	}
 	for _, k := range keysOf(s.fields) {
-		if k.last() != "name" && k.last() != "reason" {
-			e.readPhaseOfPart(s, k.name, s.fields.String(k.name))
-		}
+		e.readPhaseOfPart(s, k.name, s.fields.String(k.name))
 	}
 }
 
-// toneOfPhase knows that Running is the goal of a server, but not of a job.
-func (e *evidence) toneOfPhase(word string) words.Tone {
-	switch strings.ToLower(word) {
-	case "running", "started", "created", "accepted":
-		if e.runsToEnd() {
-			return words.Busy
-		}
-	case "scheduled":
-		if kind := words.Split(e.obj.Root.String("kind")); timetables.HasAny(kind) {
-			return words.Good
-		}
+// toneOfPhase is Good only for a goal and no more, as Ready and ClusterReady are, and
+// ReadyToDelete is not. Running is the goal of a server, but not of a job.
+func (e *evidence) toneOfPhase(parts []string) words.Tone {
+	switch tone := words.ToneOfWords(parts); {
+	case tone != words.Good:
+		return tone
+	case e.runsToEnd() && (parts[len(parts)-1] == "running" || firstSteps[parts[len(parts)-1]]):
+		return words.Busy
+	case words.IsGoal(e.withoutSubject(parts)):
+		return words.Good
 	}
-	return words.ToneOf(word)
+	return words.Neutral
 }
 
+// withoutSubject drops the first words of a phrase while they name the whole object.
+func (e *evidence) withoutSubject(phrase []string) []string {
+	for len(phrase) > 1 && (wholeWords[phrase[0]] || slices.Contains(e.kind, phrase[0])) {
+		phrase = phrase[1:]
+	}
+	return phrase
+}
+
+// runsToEnd guesses from the name of the kind, and so is used only to object.
 func (e *evidence) runsToEnd() bool {
-	kind := words.Split(e.obj.Root.String("kind"))
+	kind := e.kind
 	if n := len(kind); n > 1 && (kind[n-1] == "set" || kind[n-1] == "session") {
 		kind = kind[:n-1]
 	}
@@ -139,20 +140,16 @@ func hasFinished(s scope) bool {
 	return finishedPhases[strings.ToLower(s.fields.String("phase", "state", "stage"))]
 }
 
-// readScalarStatus reads a status that is a single word, not an object.
-func (e *evidence) readScalarStatus() {
-	if word := e.obj.Root.String("status"); word != "" {
-		e.readOwnPhase(scope{}, "", word)
-	}
+func unrecognizedPhase(s scope, name, value string) finding.Finding {
+	return finding.Unknown(reasons.UnrecognizedPhase, s.name(name)+" is "+value+"; a HealthRule can say what that means")
 }
 
 // maxReasonWords tells a phase that serves as a reason from a sentence.
 const maxReasonWords = 5
 
 func explainPhase(s scope, name, word string) (reason, message string) {
-	reason = word
 	if strings.Count(word, " ") >= maxReasonWords {
-		reason = reasons.NotReady
+		return reasons.NotReady, s.explain(name, word)
 	}
-	return reason, s.detail(s.name(name) + " is " + word)
+	return word, s.explain(name, word)
 }

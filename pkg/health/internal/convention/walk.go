@@ -1,6 +1,9 @@
 package convention
 
 import (
+	"cmp"
+	"strings"
+
 	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
@@ -8,20 +11,39 @@ import (
 // maxDepth is how far below the status health is looked for.
 const maxDepth = 3
 
-// elsewhere holds the words of fields that describe the past, a wish or a copy
-// of some configuration, and not how the object is now.
-var elsewhere = words.SetOf(`annotations autogen config configuration deprecated events history initial inventory labels
-	metadata outputs params parameters provider ref refs selector spec target template timestamps
-	transition transitions`)
+var (
+	// elsewhere ends, and notNow starts, the names of fields that describe the past, a wish or some configuration.
+	elsewhere = words.SetOf(`annotations autogen config configuration deprecated events history initial inventory labels
+		metadata outputs params parameters provider ref refs selector spec target template timestamps transition transitions`)
+	notNow = words.SetOf("desired expected next old prev previous requested target")
 
-// notCurrent holds the words that start the name of such a field.
-var notCurrent = words.SetOf("desired expected next old prev previous requested target")
+	// ownParts are the fields whose conditions are the object's own, so that no summary silences them.
+	ownParts = words.SetOf("ancestors conditionedStatus listeners parents")
+	// presentParts are in the names of lists whose items exist now. Those of other lists may be records of the past.
+	presentParts = words.SetOf("brokers components instances members replicas services shards")
+)
 
-// ownConditions are the fields whose nested conditions are known to be the object's own.
-var ownConditions = words.SetOf("ancestors conditionedStatus listeners parents")
+// scope is the status, or an object nested in it.
+type scope struct {
+	fields field.Map
+	// path leads from the status to fields, and ends with a dot unless it is empty.
+	path  string
+	depth int
+	// unless is a proof that silences every objection from here.
+	unless proof
+	// generation is the one that conditions here should be about. It is 0 where
+	// they may be copied from another object, with that object's generations.
+	generation int64
+	// old is whether what names no generation here is about an older spec.
+	old bool
+}
 
-// presentParts are in the names of lists whose items exist now, and are no records of the past.
-var presentParts = words.SetOf("brokers components instances members replicas services shards")
+func (s scope) name(key string) string { return strings.TrimSuffix("status."+s.path+key, ".") }
+
+// explain returns the explanation that stands beside a field, or else says what its value is.
+func (s scope) explain(key, value string) string {
+	return cmp.Or(s.fields.String("message", "errorMessage", "failureMessage", "error", "phaseReason", "reason", "description"), s.name(key)+" is "+value)
+}
 
 // key is the name of a field, and its words.
 type key struct {
@@ -32,6 +54,7 @@ type key struct {
 func (k key) first() string { return k.words[0] }
 func (k key) last() string  { return k.words[len(k.words)-1] }
 
+// readStatus reads the parts in the order of how well they explain.
 func (e *evidence) readStatus(s scope) {
 	keys := keysOf(s.fields)
 	e.readConditions(s)
@@ -42,15 +65,12 @@ func (e *evidence) readStatus(s scope) {
 	for _, k := range keys {
 		e.readError(s, k)
 		e.readCount(s, k)
-		e.readTrace(s, k)
 	}
-	e.readOmittedCount(s, keys)
 	if s.depth == 0 {
 		e.readMessage(s)
-		e.readBlank(s)
 	}
-	if s.depth < maxDepth && e.assurance < summarized {
-		for _, k := range keys {
+	for _, k := range keys {
+		if s.depth < maxDepth && (e.proof < bySummary || ownParts[k.name]) {
 			e.descend(s, k)
 		}
 	}
@@ -63,43 +83,37 @@ func keysOf(fields field.Map) []key {
 		if len(k.words) == 0 {
 			k.words = []string{name}
 		}
-		if name != "conditions" && !k.isElsewhere() {
+		if name != "conditions" && !elsewhere[k.last()] && (!notNow[k.first()] || copies[k.last()]) {
 			keys = append(keys, k)
 		}
 	}
 	return keys
 }
 
-func (k key) isElsewhere() bool {
-	return elsewhere[k.last()] || notCurrent[k.first()] && !copies[k.last()]
-}
-
 func (e *evidence) descend(s scope, k key) {
-	if k.first() == "last" && e.assurance >= phased {
-		return
+	inner := scope{path: s.path + k.name + ".", depth: s.depth + 1, unless: min(s.unless, bySummary), old: s.old}
+	list, isList := s.fields[k.name].([]any)
+	switch {
+	case ownParts[k.name]:
+		inner.generation, inner.unless = s.generation, s.unless
+	case k.first() == "last", isList && (!presentParts.HasAny(k.words) || hasFinished(s)):
+		inner.unless = byPhase
 	}
-	inner := scope{depth: s.depth + 1, listed: s.listed}
-	if ownConditions[k.name] {
-		inner.generation = s.generation
-	}
-	switch value := s.fields[k.name].(type) {
-	case map[string]any:
-		inner.fields, inner.path = value, s.path+k.name+"."
-		if k.last() == "condition" && k.first() != "last" && value["type"] != nil {
-			inner.fields = field.Map{"conditions": []any{value}}
-		} else if tallyWords[k.last()] {
-			e.readTally(inner)
-		}
-		e.readStatus(inner)
-	case []any:
-		if (k.last() == "conditions" || k.last() == "condition") && len(value) > 0 {
-			inner.fields = field.Map{"conditions": value}
-			e.readConditions(inner)
-			return
-		}
-		inner.path, inner.listed = s.path+k.name+"[].", s.listed || !presentParts.HasAny(k.words) || hasFinished(s)
+	switch nested := s.fields.Map(k.name); {
+	case len(list) > 0 && (k.last() == "conditions" || k.last() == "condition"):
+		inner.fields, inner.unless = field.Map{"conditions": list}, min(s.unless, bySummary)
+		e.readConditions(inner)
+	case k.last() == "condition" && k.first() != "last" && nested["type"] != nil:
+		inner.fields = field.Map{"conditions": []any{s.fields[k.name]}}
+		e.readConditions(inner)
+	case isList:
+		inner.path = s.path + k.name + "[]."
 		for _, inner.fields = range e.itemsThatCount(s, k) {
 			e.readStatus(inner)
 		}
+	case nested != nil:
+		inner.fields = nested
+		e.readTally(inner, k)
+		e.readStatus(inner)
 	}
 }

@@ -89,3 +89,16 @@ func (f Finding) WithPatience(stuckAfter time.Duration, remark string) Finding {
 	f.Then = &then
 	return f
 }
+
+// grace is how long a failure that was only inferred must last before it is believed.
+const grace = time.Minute
+
+// FailedOnceLasting is InProgress in f's words until a minute after since, and
+// then Failed. Without a start there is nothing to count from, and it is Failed.
+func (f Finding) FailedOnceLasting(since time.Time) Finding {
+	failed := Failed(f.Reason, f.Message)
+	if since.IsZero() {
+		return failed
+	}
+	return InProgress(f.Reason, f.Message).After(since, grace, failed)
+}

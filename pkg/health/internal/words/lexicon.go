@@ -1,89 +1,65 @@
 package words
 
-import "strings"
+// goals are the phases that, said alone, mean that an object works or has done its work.
+var goals = SetOf(`
+	active applied attached available bound complete completed compliant connected deployed done enabled established
+	finished green healthy idle insync installed normal ok online operational pass passed programmed provisioned ready
+	reconciled running serving stable succeeded success successful synced synchronized up uptodate valid`)
 
-// vocabulary lists words, and idioms joined by "-", by their tone.
+// vocabulary has the other words by their tone. A run of up to three words is found with its words joined.
 var vocabulary = map[Tone]string{
+	// These are good news, but prove nothing.
 	Good: `
-		accepted active admitted alive allocated applied approved attached authenticated authorized available
-		bootstrapped bound complete completed compliant configured connected converged created current deployed done
-		enabled enforced enforcing established executed exists finished forwarding fulfilled green healthy idle
-		initialized installed insync issued launched listening live loaded normal ok online operational pass passed
-		passing present processed programmed promoted protected provisioned published reachable ready realized
-		reconciled registered resolved restored running satisfied serving stable started steady streaming succeed
-		succeeded succeeding success successful successfully synced synchronized up updated upgraded uptodate valid
-		validated verified watching working
-		activated delivered good initialised joined managing matched mounted nominal propagated provided replicated synchronised
-		as-expected at-latest in-service in-sync in-use up-to-date`,
+		accepted admitted allocated approved asexpected authorized bootstrapped configured created current initialized
+		launched listening loaded managing passing present promoted reachable registered resolved started streaming
+		successfully updated upgraded validated verified watching working`,
 
-	Paused: `
-		cordoned disabled halted hibernated hibernation paused shutdown sleeping stopped suspend suspended
-		powered-off scaled-down scaled-to-zero shut-down`,
+	Paused: `cordoned disabled halted hibernated paused scaledtozero shutdown stopped suspended`,
 
+	// Any other word in -ing is Busy too, but only where no known word is beside it.
 	Busy: `
-		activating applying attaching awaiting bootstrapping building cloning configuring connecting creating
-		deleting deploying deprovisioning destroying draining enqueued executing finalising finalizing importing
-		init initialising initializing inprogress installing issuing launching migrating modifying pausing pending
-		preparing processing progressing promoting provisioning queued rebalancing rebooting reconciling
-		reconfiguring recovering recreating redeploying removing replacing requested resizing restarting restoring
-		resuming retrying rolling scaling starting stopping submitted suspending syncing terminating uninstalling
-		updating upgrading validating verifying wait waiting
-		decommissioning detaching downgrading expanding hibernating refreshing registering reloading rotating
-		synchronising synchronizing uploading
-		backing-up in-flight in-progress rolling-out scale-down scale-up scaling-down scaling-up setting-up
-		shutting-down starting-up`,
+		applying awaiting bootstrapping building configuring connecting creating deleting deploying draining init
+		initialising initializing inprogress installing issuing migrating modifying pending preparing processing
+		progressing promoting provisioning queued reconciling recovering resizing restarting restoring retrying rolling
+		scaling starting stopping submitted syncing synchronizing terminating updating upgrading validating wait waiting`,
 
 	Lacking: `
-		absent blocked delayed deleted drifted inactive incomplete inconsistent insufficient mismatch missing needed
-		needs notfound orange outdated outofsync partial partially required requires stale terminated undefined
-		unknown unschedulable unscheduled yellow
-		does-not-exist not-found out-of-date out-of-sync`,
+		blocked deleted doesnotexist drifted incomplete insufficient mismatch missing needed needs notfound orange
+		outdated outofdate outofsync partial partially required requires stale terminated unknown unschedulable
+		unscheduled yellow`,
 
 	Bad: `
-		abnormal abort aborted backoff bad broken canceled cancelled cannot conflict conflicted conflicting
-		conflicts corrupt corrupted crash crashed crashing crashloop crashloopbackoff critical dead declined
-		degraded denied down err error errored errors evicted exceeded exception exhausted expired fail failed
-		failing fails failure failures fatal fault faulted faulty forbidden illegal impaired inadmissible
-		incompatible invalid irreconcilable irrecoverable killed lost malformed misconfiguration misconfigured
-		noncompliant offline oomkilled orphaned panic problem problems red refused rejected revoked stalled stuck
-		terminal timedout timeout unable unauthenticated unauthorized unhealthy unreachable unrecoverable
-		interrupted unreconcilable unresponsive unsuccessful unsupported violated violation violations warn warning
-		back-off could-not non-compliant not-allowed not-permitted not-supported not-valid rolled-back timed-out`,
+		abort aborted backoff bad broken canceled cancelled cannot conflict conflicted conflicts corrupted couldnot
+		crashed crashloop crashloopbackoff critical dead degraded denied down err error errored errors exceeded
+		exception exhausted expired fail failed failing failure failures fatal faulted forbidden gaveup incompatible
+		invalid irreconcilable lost misconfigured noncompliant notallowed notpermitted notsupported offline red refused
+		rejected rolledback stalled stuck terminal timedout timeout unable unauthorized unhealthy unreachable
+		unrecoverable unsuccessful unsupported warn warning`,
 }
 
 var (
 	negations = SetOf("no non not never without")
 
-	// changes are verbs and nouns that, in a phrase with no other known word, name work under way.
-	changes = SetOf(`backup bootstrap build cleanup create creation delete deletion deploy failover
-		initial initialization install installation maintenance
-		migration new prepare progress provision reconcile reconciliation recovery restart restore retry rollback rollout scheduled
-		rebalance resize setup start startup switchover update upgrade`)
-
-	// chores are what a controller runs on its way to the goal.
-	chores = SetOf("checks hook hooks job jobs migrations tests workflow")
+	// changes name work under way, in a phrase that does not say how it went.
+	changes = SetOf(`backup bootstrap create delete deploy failover initialization install maintenance migration new
+		progress reconcile reconciliation recovery restart restore retry rollback rollout scale scheduled setup
+		switchover update upgrade workflow`)
 
 	nounsInIng = SetOf("billing binding logging mapping monitoring networking nothing routing setting string tracing")
 
-	lexicon, idioms = index(vocabulary)
+	lexicon = index()
 )
 
-// idiom is a run of words with a tone of its own, filed under its first word.
-type idiom struct {
-	rest []string
-	tone Tone
-}
-
-func index(vocabulary map[Tone]string) (map[string]Tone, map[string][]idiom) {
-	lexicon, idioms := map[string]Tone{}, map[string][]idiom{}
+func index() map[string]Tone {
+	// Down is no bad news in these.
+	lexicon := map[string]Tone{"scaleddown": Paused, "scaledown": Busy, "scalingdown": Busy, "shuttingdown": Busy, "scaleup": Busy}
+	for word := range goals {
+		lexicon[word] = Good
+	}
 	for tone, list := range vocabulary {
-		for entry := range strings.FieldsSeq(list) {
-			if words := strings.Split(entry, "-"); len(words) > 1 {
-				idioms[words[0]] = append(idioms[words[0]], idiom{words[1:], tone})
-			} else {
-				lexicon[entry] = tone
-			}
+		for word := range SetOf(list) {
+			lexicon[word] = tone
 		}
 	}
-	return lexicon, idioms
+	return lexicon
 }

@@ -1,9 +1,6 @@
 package words
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Tone is what a phrase says about an object's health. Of several words, the
 // greatest tone is the phrase's: "UpgradeSucceededWithErrors" is Bad.
@@ -13,7 +10,7 @@ type Tone int
 const (
 	// Neutral says nothing that is known here.
 	Neutral Tone = iota
-	// Good says that it works, or is done.
+	// Good says that something went well. It proves nothing: see IsGoal.
 	Good
 	// Paused says that it was told to rest.
 	Paused
@@ -41,74 +38,63 @@ func ToneOfWords(words []string) Tone {
 			// "NoSyncErrors" is good news, and "NoSuchHostError" is not.
 			negated = false
 		case negated:
-			next, negated = negate(next), false
+			next, negated = negation[next], false
 		}
 		tone = max(tone, next)
 		i += length
 	}
-	if tone == Neutral && len(words) > 0 && namesActivity(words) || tone == Good && namesStartedChange(words) {
+	if len(words) > 0 && !negations.HasAny(words) && namesWork(words, tone) {
 		return Busy
 	}
 	return tone
 }
 
-// toneAt reads the idiom or word at the start of words, and says how many words that took.
-func toneAt(words []string) (Tone, int) {
-	for _, idiom := range idioms[words[0]] {
-		if n := len(idiom.rest) + 1; n <= len(words) && slices.Equal(words[1:n], idiom.rest) {
-			return idiom.tone, n
+var negation = map[Tone]Tone{Good: Lacking, Lacking: Good, Bad: Good}
+
+// toneAt reads the longest known run of words at the start of words, and says how many it took.
+func toneAt(words []string) (tone Tone, length int) {
+	tone, length = toneOfWord(words[0]), 1
+	joined := append(make([]byte, 0, 64), words[0]...)
+	for i, word := range words[1:min(len(words), 3)] {
+		joined = append(joined, word...)
+		if known, ok := lexicon[string(joined)]; ok {
+			tone, length = known, i+2
 		}
 	}
-	return toneOfWord(words[0]), 1
+	return tone, length
 }
 
 func toneOfWord(word string) Tone {
 	if tone, ok := lexicon[word]; ok {
 		return tone
 	}
-	for _, prefix := range [...]string{"un", "not", "non", "dis", "in"} {
+	for _, prefix := range [...]string{"un", "not", "dis", "in"} {
 		if stem, ok := strings.CutPrefix(word, prefix); ok && lexicon[stem] == Good {
 			return Lacking
 		}
 	}
-	// Words that were run together, as in "createfailed".
-	for _, suffix := range [...]string{"failed", "failure", "error"} {
-		if strings.HasSuffix(word, suffix) {
-			return Bad
-		}
+	if strings.HasSuffix(word, "failed") || strings.HasSuffix(word, "error") {
+		return Bad
 	}
 	return Neutral
 }
 
-func negate(tone Tone) Tone {
-	switch tone {
-	case Good:
-		return Lacking
-	case Bad, Lacking:
-		return Good
+// namesWork finds work under way in "Rebalancing", "ClusterUpgrade", "WarmingUp" and "UpgradeRunning".
+func namesWork(words []string, tone Tone) bool {
+	first, last := words[0], words[len(words)-1]
+	if tone == Neutral {
+		return isParticiple(first) || isParticiple(last) || changes.HasAny(words)
 	}
-	return Neutral
-}
-
-// namesActivity reports whether a phrase of unknown words starts or ends with
-// a verb in -ing ("Rebalancing"), or names a change ("ClusterUpgrade").
-func namesActivity(words []string) bool {
-	if negations.HasAny(words) {
-		return false
-	}
-	return isParticiple(words[0]) || isParticiple(words[len(words)-1]) || changes.HasAny(words)
-}
-
-// namesStartedChange tells "UpgradeRunning" and "RunningHooks" from "ClusterRunning".
-func namesStartedChange(words []string) bool {
-	n := len(words)
-	return n > 1 && (changes[words[n-2]] && (words[n-1] == "running" || words[n-1] == "started") ||
-		words[0] == "running" && (changes[words[n-1]] || chores[words[n-1]]))
+	return tone == Good && (last == "up" && isParticiple(first) ||
+		(first == "running" || last == "running" || last == "started") && changes.HasAny(words))
 }
 
 func isParticiple(word string) bool {
 	return len(word) > 5 && strings.HasSuffix(word, "ing") && !nounsInIng[word]
 }
 
-// IsChange reports whether a word is known to name work that comes to an end.
-func IsChange(word string) bool { return lexicon[word] == Busy }
+// IsWork reports whether a word is known to name work that comes to an end.
+func IsWork(word string) bool { return lexicon[word] == Busy }
+
+// IsGoal reports whether words, as a whole, are a phase that says that an object works.
+func IsGoal(words []string) bool { return goals[strings.Join(words, "")] }

@@ -1,4 +1,13 @@
+# Source: kubernetes-sigs/cluster-api core/reconcilers/cluster/cluster_controller_status.go
+# Source: kubernetes-sigs/cluster-api core/reconcilers/machinehealthcheck/machinehealthcheck_controller.go
+# A new cluster says ProbeFailed until its control plane first answers.
+- apiVersion: cluster.x-k8s.io/v1beta2
+  kind: Cluster
+  passing: |-
+    status.?phase.orValue('') != 'Failed' && status.?conditions.orValue([]).exists(c,
+      c.type == 'RemoteConnectionProbe' && c.status == 'False')
+
 # Its conditions say only whether it may remediate. A count of zero is left out.
-- apiVersion: cluster.x-k8s.io/v1beta1
+- apiVersion: cluster.x-k8s.io/v1beta2
   kind: MachineHealthCheck
   current: status.size() > 0 && status.?currentHealthy.orValue(0) >= status.?expectedMachines.orValue(0)

@@ -1,3 +1,5 @@
+# Source: GoogleCloudPlatform/k8s-config-connector pkg/k8s/constants.go
+# Source: GoogleCloudPlatform/k8s-config-connector operator/pkg/apis/core/v1beta1/configconnector_types.go
 # Every resource gets Ready, however long its controller takes.
 - apiVersion: '*.cnrm.cloud.google.com/v1beta1'
   current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')

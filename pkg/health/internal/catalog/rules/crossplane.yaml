@@ -1,20 +1,41 @@
+# Source: crossplane/crossplane-runtime pkg/reconciler/managed/reconciler.go
+# Source: crossplane/upjet pkg/resource/conditions.go
+# Source: crossplane/crossplane apis/pkg/v1/conditions.go
+# Source: crossplane-contrib/provider-helm apis/release/v1beta1/types.go
 # A managed resource is Synced before it is Ready, and stays Ready while a change runs or fails.
-- apiVersion: '*.aws.upbound.io/v1beta1'
-  current: &managedCurrent |-
+# One that refers to another reports ReconcileError until that one is ready.
+- &managed
+  apiVersion: '*.aws.upbound.io/v1beta1'
+  passing: |-
+    status.conditions.exists(c, c.type == 'Synced' && c.status == 'False' &&
+      c.?message.orValue('').startsWith('cannot resolve references'))
+  current: |-
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
     !status.conditions.exists(c, c.type in ['LastAsyncOperation', 'AsyncOperation'] && c.status == 'False')
-- {apiVersion: '*.aws.m.upbound.io/v1beta1', current: *managedCurrent}
-- {apiVersion: '*.azure.upbound.io/v1beta1', current: *managedCurrent}
-- {apiVersion: '*.azure.m.upbound.io/v1beta1', current: *managedCurrent}
-- {apiVersion: '*.gcp.upbound.io/v1beta1', current: *managedCurrent}
-- {apiVersion: '*.gcp.m.upbound.io/v1beta1', current: *managedCurrent}
-- {apiVersion: '*.aws.crossplane.io/v1beta1', current: *managedCurrent}
+- {<<: *managed, apiVersion: '*.aws.m.upbound.io/v1beta1'}
+- {<<: *managed, apiVersion: '*.azure.upbound.io/v1beta1'}
+- {<<: *managed, apiVersion: '*.azure.m.upbound.io/v1beta1'}
+- {<<: *managed, apiVersion: '*.gcp.upbound.io/v1beta1'}
+- {<<: *managed, apiVersion: '*.gcp.m.upbound.io/v1beta1'}
+- {<<: *managed, apiVersion: '*.aws.crossplane.io/v1beta1'}
 
-# A package needs both of its conditions.
-- apiVersion: pkg.crossplane.io/v1
+# A release that Helm has failed is only Unavailable by its conditions.
+- &release
+  <<: *managed
+  apiVersion: helm.crossplane.io/v1beta1
+  kind: Release
+  failing: |-
+    status.?atProvider.?state.orValue('') == 'failed' || status.conditions.exists(c,
+      c.type == 'Synced' && c.status == 'False' && c.?reason.orValue('') != 'ReconcilePaused')
+- {<<: *release, apiVersion: helm.m.crossplane.io/v1beta1}
+
+# A package needs both of its conditions, and is unhealthy until its pod has started.
+- &package
+  apiVersion: pkg.crossplane.io/v1
   kind: Configuration
-  current: &packageCurrent |-
+  passing: status.conditions.exists(c, c.type == 'Healthy' && c.status == 'False')
+  current: |-
     status.conditions.exists(c, c.type == 'Installed' && c.status == 'True') &&
     status.conditions.exists(c, c.type == 'Healthy' && c.status == 'True')
-- {apiVersion: pkg.crossplane.io/v1, kind: Function, current: *packageCurrent}
-- {apiVersion: pkg.crossplane.io/v1, kind: Provider, current: *packageCurrent}
+- {<<: *package, kind: Function}
+- {<<: *package, kind: Provider}

@@ -1,16 +1,31 @@
-# Ready is False only after an attempt has failed.
-- apiVersion: external-secrets.io/v1
-  kind: ClusterSecretStore
-  failed: &failed status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')
-  current: &current status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
-- {apiVersion: external-secrets.io/v1, kind: ExternalSecret, failed: *failed, current: *current}
-- {apiVersion: external-secrets.io/v1, kind: PushSecret, failed: *failed, current: *current}
-- {apiVersion: external-secrets.io/v1, kind: SecretStore, failed: *failed, current: *current}
+# Source: external-secrets/external-secrets pkg/controllers/secretstore/common.go
+# Source: external-secrets/external-secrets pkg/controllers/util/util.go
+# Source: external-secrets/external-secrets pkg/controllers/clusterexternalsecret/util.go
+# Source: external-secrets/external-secrets docs/api/externalsecret.md
+# Ready is False only after an attempt has failed, as the first does if the store is applied with it.
+- &store
+  apiVersion: external-secrets.io/v1
+  kind: SecretStore
+  failing: status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')
+  current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+- {<<: *store, kind: ClusterSecretStore}
+- {<<: *store, kind: PushSecret}
+
+# syncedResourceVersion is GENERATION-HASH, as of the last success. It stays behind for good in a
+# secret that is fetched only once.
+- <<: *store
+  kind: ExternalSecret
+  stale: |-
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
+    status.syncedResourceVersion.matches('^[0-9]{1,18}-') &&
+    int(status.syncedResourceVersion.split('-')[0]) < metadata.generation &&
+    (spec.?refreshPolicy.orValue('') == 'OnChange' ||
+      spec.?refreshPolicy.orValue('') != 'CreatedOnce' && !spec.?refreshInterval.orValue('1h').matches('^(0+[a-z]*)+$'))
 
 # Some versions append a condition for each state and retract none, so the last one counts.
 - apiVersion: external-secrets.io/v1
   kind: ClusterExternalSecret
-  failed: status.?failedNamespaces.orValue([]).size() > 0
+  failing: status.?failedNamespaces.orValue([]).size() > 0
   current: |-
     status.conditions[status.conditions.size() - 1].type == 'Ready' &&
     status.conditions[status.conditions.size() - 1].status == 'True'

@@ -1,3 +1,6 @@
+# Source: kubernetes-sigs/karpenter pkg/apis/v1/nodeclaim_status.go
+# Source: kubernetes-sigs/karpenter pkg/apis/v1/nodepool_status.go
+# Source: aws/karpenter-provider-aws pkg/apis/v1/ec2nodeclass_status.go
 # Launched, Registered and the like are only steps towards Ready.
 - apiVersion: karpenter.sh/v1
   kind: NodeClaim
