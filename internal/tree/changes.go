@@ -86,6 +86,7 @@ func (g *loggedGroup) update(node *groupstatus.Node) []string {
 }
 
 func (g *loggedGroup) updateMembers(members []groupstatus.Member) (lines []string) {
+	var changed []groupstatus.Member
 	before := g.problems
 	g.problems = make(map[kpt.ObjectRef]string, len(before))
 	for _, member := range members {
@@ -95,14 +96,22 @@ func (g *loggedGroup) updateMembers(members []groupstatus.Member) (lines []strin
 			g.problems[member.ObjectRef] = last
 		case member.Unreported, member.Problem == "" && !wasProblem:
 		default:
-			line := join(": ", ObjectName(member.ObjectRef), Plain(string(member.Status)), cause(member), Plain(member.Message))
+			line := changeLine(alike{member})
 			if line != last {
-				lines = append(lines, line)
+				changed = append(changed, member)
 			}
 			if member.Problem != "" {
 				g.problems[member.ObjectRef] = line
 			}
 		}
 	}
+	for _, members := range foldAlike(changed) {
+		lines = append(lines, changeLine(members))
+	}
 	return lines
+}
+
+func changeLine(members alike) string {
+	first := members[0]
+	return join(": ", members.names(), Plain(string(first.Status)), cause(first), Plain(first.Message))
 }

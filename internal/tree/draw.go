@@ -118,6 +118,7 @@ func (s Style) contents(node *groupstatus.Node) []branch {
 
 func (s Style) memberBranches(node *groupstatus.Node) (problems, rest []branch) {
 	var unlisted, unreported, healthy, noted int
+	var troubled []groupstatus.Member
 	for _, member := range node.Members {
 		switch {
 		case s.All && member.Problem == "":
@@ -129,10 +130,15 @@ func (s Style) memberBranches(node *groupstatus.Node) (problems, rest []branch) 
 			}
 		case member.Unreported && !s.All:
 			unreported++
-		case s.MaxProblems > 0 && len(problems) >= s.MaxProblems:
-			unlisted++
 		default:
-			problems = append(problems, s.memberBranch(member))
+			troubled = append(troubled, member)
+		}
+	}
+	for _, members := range s.lines(troubled) {
+		if s.MaxProblems > 0 && len(problems) >= s.MaxProblems {
+			unlisted += len(members)
+		} else {
+			problems = append(problems, s.alikeBranch(members))
 		}
 	}
 	problems = s.fold(problems, kpt.InProgress, unlisted, "more not current")
