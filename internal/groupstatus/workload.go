@@ -3,6 +3,8 @@ package groupstatus
 import (
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -25,12 +27,6 @@ const (
 // IsLongRunning reports whether an item names a built-in workload whose
 // containers are meant to keep running, or a Pod.
 func IsLongRunning(ref kpt.ObjectRef) bool {
-	switch ref.Kind {
-	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet":
-		return ref.Group == "apps"
-	case "ReplicationController", "Pod":
-		return ref.Group == ""
-	default:
-		return false
-	}
+	_, isWorkload := workloadKinds[schema.GroupKind{Group: ref.Group, Kind: ref.Kind}]
+	return isWorkload && ref.Kind != "Job"
 }

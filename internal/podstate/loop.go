@@ -9,19 +9,19 @@ import (
 	"rollcall.dev/rollcall/internal/reasons"
 )
 
-// The kubelet restarts a container at once, then waits firstBackOff, and
-// doubles that up to longestBackOff. After longRun it forgets the crashes.
+// The kubelet restarts a container at once, then waits FirstBackOff, and
+// doubles that up to LongestBackOff. After longRun it forgets the crashes.
 const (
-	firstBackOff   = 10 * time.Second
-	longestBackOff = 5 * time.Minute
+	FirstBackOff   = 10 * time.Second
+	LongestBackOff = 5 * time.Minute
 	longRun        = 10 * time.Minute
-	// crashesToLongest is the crash after which it first waits longestBackOff.
+	// crashesToLongest is the crash after which it first waits LongestBackOff.
 	crashesToLongest = 7
 )
 
 // loopOf takes a loop as evident once two runs have ended, the last of them a
 // short one, or the kubelet says so. It ends when a run has outlived twice the
-// last one and firstBackOff: readiness proves nothing, as many loops reach it each time.
+// last one and FirstBackOff: readiness proves nothing, as many loops reach it each time.
 func (p pod) loopOf(c container) (Loop, bool) {
 	run, crashes := c.lastRun(), c.status.IntOr("restartCount", 0)
 	if !c.running() {
@@ -57,8 +57,8 @@ func (p pod) loopOf(c container) (Loop, bool) {
 	}
 	// Without a start time, the run began no later than the longest back-off allows.
 	if started := c.runningSince(); c.running() && (!started.IsZero() || !loop.EventsSince.IsZero()) {
-		started = cmp.Or(p.clock.reported(started), p.clock.convert(run.Time("finishedAt")).Add(longestBackOff))
-		loop.Until = started.Add(2*lengthOf(run) + firstBackOff)
+		started = cmp.Or(p.clock.reported(started), p.clock.convert(run.Time("finishedAt")).Add(LongestBackOff))
+		loop.Until = started.Add(2*lengthOf(run) + FirstBackOff)
 	}
 	return loop, true
 }
@@ -76,7 +76,7 @@ func (p pod) unprovenRun(c container) (Loop, bool) {
 func (p pod) loopStart(c container, crashes int64, crashed time.Time) (began time.Time, justBegun bool) {
 	run, backOff := lengthOf(c.lastRun()), c.backOff()
 	inARow := int64(2)
-	for wait := 2 * firstBackOff; inARow < crashesToLongest && min(wait, longestBackOff) <= backOff; wait *= 2 {
+	for wait := 2 * FirstBackOff; inARow < crashesToLongest && min(wait, LongestBackOff) <= backOff; wait *= 2 {
 		inARow++
 	}
 	// The first few restarts after a probe's kill can come with no back-off.
@@ -98,9 +98,9 @@ func (p pod) loopStart(c container, crashes int64, crashed time.Time) (began tim
 func loopLength(crashes int64, run time.Duration) time.Duration {
 	const mostCrashes = 1 << 20 // More would overflow.
 	crashes = min(crashes, mostCrashes)
-	length := time.Duration(crashes)*run + time.Duration(max(crashes-crashesToLongest, 0))*longestBackOff
+	length := time.Duration(crashes)*run + time.Duration(max(crashes-crashesToLongest, 0))*LongestBackOff
 	for n := range min(crashes, crashesToLongest) - 2 {
-		length += firstBackOff << n
+		length += FirstBackOff << n
 	}
 	return length
 }

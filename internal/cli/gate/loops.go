@@ -4,13 +4,11 @@ import (
 	"slices"
 	"time"
 
+	"rollcall.dev/rollcall/internal/podstate"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 const (
-	// The kubelet's wait before a restart doubles from the first to the longest.
-	firstBackOff   = 10 * time.Second
-	longestBackOff = 5 * time.Minute
 	// runTime is how long a run is given to end a loop where it cannot be seen.
 	runTime = 30 * time.Second
 	// readInterval is how often a member's pods are read while they decide.
@@ -104,14 +102,14 @@ func (l *loop) mayYetEnd(began, now time.Time) bool {
 }
 
 // backOffAfter is the longest back-off of a loop of that age. The back-offs
-// before one add up to firstBackOff less than it, and the loop may be that much
+// before one add up to FirstBackOff less than it, and the loop may be that much
 // older again than is known.
 func backOffAfter(age time.Duration) time.Duration {
-	backOff := firstBackOff
-	for backOff < longestBackOff && 2*backOff <= age+2*firstBackOff {
+	backOff := podstate.FirstBackOff
+	for backOff < podstate.LongestBackOff && 2*backOff <= age+2*podstate.FirstBackOff {
 		backOff *= 2
 	}
-	return min(backOff, longestBackOff)
+	return min(backOff, podstate.LongestBackOff)
 }
 
 // PodsWanted returns the members whose pods the gate wants read, those that
