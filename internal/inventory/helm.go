@@ -64,27 +64,3 @@ func releaseStatus(name, status string) SourceStatus {
 		return newStatus(kpt.Unknown, "ReleaseStatusUnknown", fmt.Sprintf("the newest revision has the status %q", status))
 	}
 }
-
-type helmReleaseSpec struct {
-	KubeConfig       *struct{} `json:"kubeConfig"`
-	StorageNamespace string    `json:"storageNamespace"`
-}
-
-type helmReleaseStatus struct {
-	StorageNamespace string `json:"storageNamespace"`
-	// History starts with the newest.
-	History []struct {
-		Name string `json:"name"`
-	} `json:"history"`
-}
-
-// readHelmRelease finds the release that Flux made for a HelmRelease.
-func readHelmRelease(object *Object) Inventory {
-	spec, specErr := decode[helmReleaseSpec]("spec", object.Spec)
-	status, statusErr := decode[helmReleaseStatus]("status", object.Status)
-	if specErr != nil || statusErr != nil || spec.KubeConfig != nil || len(status.History) == 0 {
-		return Inventory{Absent: true}
-	}
-	namespace := cmp.Or(status.StorageNamespace, spec.StorageNamespace, object.Namespace)
-	return Inventory{Key: types.NamespacedName{Namespace: namespace, Name: status.History[0].Name}}
-}

@@ -21,6 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/flux"
 	rollcallv1alpha1 "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health/internal/convention"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
@@ -100,7 +101,11 @@ func (j *Judge) decide(gk schema.GroupKind, obj field.Object, facts Facts) Verdi
 	if f, ok := native.Judge(gk, obj, facts.Now, facts.StuckAfter); ok {
 		return verdictOf(f, DecidedByKubernetes)
 	}
+	if flux.IsConsumer(gk) {
+		return verdictOf(judgeFluxConsumer(gk, obj, facts.StuckAfter), DecidedByBuiltInPrefix+"flux")
+	}
 	if rule := j.builtInRuleFor(gk); rule != nil {
+		obj = flux.AsBeforeSuspension(gk, obj)
 		return verdictOf(rule.applyBuiltIn(obj, facts), DecidedByBuiltInPrefix+rule.name)
 	}
 	return verdictOf(convention.Read(obj, facts.SchemaPromisesConditions).Finding, DecidedByConventions)

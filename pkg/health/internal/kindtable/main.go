@@ -15,6 +15,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"rollcall.dev/rollcall/internal/flux"
 	"rollcall.dev/rollcall/pkg/health/internal/catalog"
 	"rollcall.dev/rollcall/pkg/health/internal/native"
 )
@@ -52,6 +53,9 @@ func withTable(page string) (string, error) {
 		rows("`kubernetes`", native.Kinds()) + rows("`kubernetes`, metadata only", native.MetadataOnlyKinds())
 	for _, project := range catalog.Projects() {
 		var kinds []schema.GroupKind
+		if project.Name == "flux" {
+			kinds = append(kinds, flux.Kustomization, flux.HelmRelease)
+		}
 		for _, spec := range project.Rules {
 			kinds = append(kinds, schema.FromAPIVersionAndKind(spec.APIVersion, spec.Kind).GroupKind())
 		}

@@ -1,9 +1,9 @@
+# Source: fluxcd/source-controller api/v1
+# Kustomizations and HelmReleases are judged in internal/flux.
 # These kinds always get Ready. Alerts and Providers have no status.
-- apiVersion: kustomize.toolkit.fluxcd.io/v1
-  kind: Kustomization
+- apiVersion: image.toolkit.fluxcd.io/v1
+  kind: ImagePolicy
   current: &current status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
-- {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, current: *current}
-- {apiVersion: image.toolkit.fluxcd.io/v1, kind: ImagePolicy, current: *current}
 - {apiVersion: image.toolkit.fluxcd.io/v1, kind: ImageRepository, current: *current}
 - {apiVersion: image.toolkit.fluxcd.io/v1, kind: ImageUpdateAutomation, current: *current}
 - {apiVersion: notification.toolkit.fluxcd.io/v1, kind: Receiver, current: *current}

@@ -1,0 +1,161 @@
+package related
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/flux"
+)
+
+const reasonValuesChanged = "ValuesChanged"
+
+// A Secret is watched as metadata. A ConfigMap is watched by name, as its data is kept.
+var (
+	valuesSecrets = &Kind{Keep: func(obj field.Object, _ time.Time) Object {
+		return &valuesObject{name: obj.Metadata.String("name"), version: versionOf(obj)}
+	}}
+	valuesConfigMaps = &Kind{
+		GVK: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Resource: "configmaps", ByName: true,
+		Keep: func(obj field.Object, _ time.Time) Object {
+			return &valuesObject{name: obj.Metadata.String("name"), version: versionOf(obj), data: obj.Root.Map("data")}
+		},
+	}
+)
+
+type valuesObject struct {
+	name    string
+	version uint64
+	data    field.Map
+}
+
+func (o *valuesObject) Keys() []string { return []string{o.name} }
+
+func versionOf(obj field.Object) uint64 {
+	version, _ := strconv.ParseUint(obj.Metadata.String("resourceVersion"), 10, 64)
+	return version
+}
+
+// releaseValues is where a HelmRelease takes its values from. It is zero without valuesFrom.
+type releaseValues struct {
+	refs []valuesRef
+	// inline is spec.values, as JSON.
+	inline string
+	// version is the HelmRelease's own.
+	version uint64
+}
+
+type valuesRef struct {
+	kind, name, key string
+	optional        bool
+	hasTargetPath   bool
+}
+
+func readValues(obj field.Object) (values releaseValues) {
+	for _, ref := range obj.Spec.Maps("valuesFrom") {
+		read := valuesRef{kind: ref.String("kind"), name: ref.String("name"), key: ref.String("valuesKey"), optional: ref.True("optional")}
+		if read.hasTargetPath = ref.String("targetPath") != ""; read.key == "" {
+			read.key = "values.yaml"
+		}
+		if read.name != "" && (read.kind == "Secret" || read.kind == "ConfigMap") {
+			values.refs = append(values.refs, read)
+		}
+	}
+	if len(values.refs) > 0 {
+		inline, _ := json.Marshal(obj.Spec.Map("values")) //nolint:errchkjson // It was decoded from JSON.
+		values.inline, values.version = string(inline), versionOf(obj)
+	}
+	return values
+}
+
+// valuesMemory holds no value.
+type valuesMemory struct {
+	// read has the versions of the objects that Flux is known to have read.
+	read string
+	// missedBy is the digest of the values that Helm was at work on when they changed.
+	missedBy string
+	// digest is that of the values at the versions in digested, which saves parsing them again.
+	digested, digest string
+}
+
+// valuesFound is the present state of a release's valuesFrom.
+type valuesFound struct {
+	// versions changes with any of the objects.
+	versions string
+	newest   valuesRef
+	// newestVersion is 0 if none exists.
+	newestVersion uint64
+	documents     []string
+	// opaque is true if the values cannot be put together here.
+	opaque bool
+}
+
+func (r releaseValues) find(m Member) (found valuesFound, known bool) {
+	known = true
+	for _, ref := range r.refs {
+		query := Query{Kind: valuesConfigMaps, Namespace: m.Namespace, Key: ref.name}
+		if ref.kind == "Secret" {
+			query.Kind, query.Type = valuesSecrets, schema.GroupKind{Kind: "Secret"}
+		}
+		objects, seen := find[*valuesObject](m, query, Decides)
+		object := &valuesObject{}
+		if known = known && seen; len(objects) > 0 {
+			object = objects[0]
+		}
+		if found.versions += fmt.Sprint(object.version, " "); object.version >= found.newestVersion {
+			found.newest, found.newestVersion = ref, object.version
+		}
+		switch document, ok := object.data[ref.key].(string); {
+		case ok && !ref.hasTargetPath:
+			found.documents = append(found.documents, document)
+		case ok, !ref.optional, ref.kind == "Secret" && len(objects) > 0:
+			found.opaque = true
+		}
+	}
+	return found, known
+}
+
+// findNewer returns a verdict that is Outdated if Flux has not read what the objects now hold.
+// Plain ConfigMaps are compared by the digest that Flux records. For the rest, order tells.
+func (r releaseValues) findNewer(m Member, release flux.Consumer, memory *valuesMemory) flux.Verdict {
+	found, known := r.find(m)
+	if len(r.refs) == 0 || !known || !release.MayReadValues() {
+		return flux.Verdict{}
+	}
+	if of := fmt.Sprint(found.versions, release.Spec.Generation); memory.digested != of {
+		if memory.digested, memory.digest = of, ""; !found.opaque {
+			memory.digest = flux.DigestValues(append(found.documents, r.inline))
+		}
+	}
+	var unread bool
+	if memory.digest != "" && release.Attempt.Values != "" {
+		unread = memory.digest != release.Attempt.Values || release.FailsOnValues()
+	} else {
+		unread = r.isUnread(found, release, memory)
+	}
+	if !unread {
+		memory.read = found.versions
+		return flux.Verdict{}
+	}
+	return flux.Outdated(reasonValuesChanged, "Flux has not yet applied what its valuesFrom now holds; the last to change was "+found.newest.kind+" "+found.newest.name)
+}
+
+// isUnread relies on each pass writing the HelmRelease's status before it reads the values,
+// and on the resource versions of all kinds coming from one counter, as they do in etcd.
+func (r releaseValues) isUnread(found valuesFound, release flux.Consumer, memory *valuesMemory) bool {
+	if r.version != 0 && found.newestVersion > r.version {
+		if release.IsBusy() {
+			memory.missedBy = release.Attempt.Values
+		}
+		return true
+	}
+	if memory.missedBy != release.Attempt.Values || release.IsPreparing() {
+		memory.missedBy = ""
+	}
+	return memory.missedBy != "" || release.IsPreparing() && memory.read != "" && memory.read != found.versions
+}
