@@ -1,16 +1,24 @@
+# Source: argoproj/argo-cd pkg/apis/application/v1alpha1/types.go
 # Source: argoproj/argo-rollouts utils/rollout/rolloututil.go
 # Source: argoproj/argo-rollouts pkg/apis/rollouts/v1alpha1/analysis_types.go
 # Source: argoproj/argo-rollouts pkg/apis/rollouts/v1alpha1/experiment_types.go
 # Source: argoproj/argo-workflows pkg/apis/workflow/v1alpha1/workflow_phase.go
 
-# Health and sync are separate, and both are nested.
+# Health and sync are separate, and both are nested. A sync that fails in a hook leaves both
+# looking well, also at later commits that change no manifest.
 - apiVersion: argoproj.io/v1alpha1
   kind: Application
-  failed: status.health.status == 'Degraded'
+  failed: |-
+    status.?conditions.orValue([]).exists(c, c.type.endsWith('Error')) ||
+    status.?health.?status.orValue('') == 'Degraded' ||
+    status.?sourceHydrator.?currentOperation.?phase.orValue('') == 'Failed' ||
+    status.?operationState.?phase.orValue('') == 'Failed' && status.?sync.?status.orValue('') == 'Synced' &&
+      status.operationState.?syncResult.?resources.orValue([]).exists(r,
+        r.?hookType.orValue('') == 'PostSync' && r.?hookPhase.orValue('') in ['Failed', 'Error'])
   current: |-
     status.health.status in ['Healthy', 'Suspended'] && status.sync.status == 'Synced' &&
     !(status.?operationState.?phase.orValue('') in ['Running', 'Terminating']) &&
-    !status.?conditions.orValue([]).exists(c, c.type.endsWith('Error'))
+    status.?sourceHydrator.?currentOperation.?phase.orValue('') != 'Hydrating'
 
 # A rollout paused at a step is not done. The phase is out of date while the controller has yet to
 # see a promotion, which changes no generation, or a change of the workloadRef's workload.
