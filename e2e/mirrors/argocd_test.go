@@ -123,20 +123,109 @@ func TestArgoCDManifestsThatFailToLoadAreNotAnEmptyGroup(t *testing.T) {
 		mirrorsMembers("settings"), mirrorsRevision(commitOne))
 }
 
-func TestArgoCDDestinationsAndSeveralSources(t *testing.T) {
+func TestArgoCDFailedHookOutlastsCommitsAndARestart(t *testing.T) {
 	f := framework.New(t)
 	startMirror(f, "argocd")
-	remote, renamed, local := application(f, "remote"), application(f, "renamed"), application(f, "several")
-	setFields(f, remote, `spec: {destination: {server: "https://staging.example.com"}}`)
-	setFields(f, renamed, `spec: {destination: {name: production}}`)
-	setFields(f, local, `
+	const group = "application-shop"
+	history := f.Record(group)
+	settings, shop := f.ConfigMap("settings"), application(f, "shop")
+	f.Create(settings, shop)
+	failed := argoSynced(commitOne, settings)
+	failed.rest = `operationState: {phase: Failed, syncResult: {revision: ` + commitOne + `, resources: [` +
+		argoResources("status: Synced", settings) + `{kind: Job, name: smoke, hookType: PostSync, hookPhase: Failed}]}}`
+	playArgo(f, shop, failed)
+	f.AwaitGroup(group, sourceIs(v1alpha1.Failed, "SyncFailed"))
+
+	// While Rollcall is down, a dry run takes the failure's place and another commit comes.
+	f.Must(f.Controller.Stop())
+	playArgo(f, shop, argoSynced(commitTwo, settings).after("Succeeded", commitTwo, "dryRun: true"))
+	f.Must(f.Controller.Restart())
+	f.AwaitGroup(group, mirrorsRevision(commitTwo), sourceIs(v1alpha1.InProgress, "EarlierSyncFailed"))
+	expectWaitExit(f, 1, group, "--revision", commitTwo, "--fail-after", "1s")
+	history.Never("Ready before a full sync", readsAsReady)
+
+	playArgo(f, shop, argoSynced(commitTwo, settings).after("Succeeded", commitTwo, ""))
+	expectWaitExit(f, 0, group, "--revision", commitTwo)
+}
+
+func TestArgoCDSeveralSources(t *testing.T) {
+	f := framework.New(t)
+	startMirror(f, "argocd")
+	several := application(f, "several")
+	setFields(f, several, `
 spec: {destination: {name: in-cluster}, sources: [{repoURL: charts.example.com, chart: shop, targetRevision: 1.4.0}, `+argoSource+`]}
 status: {sync: {status: Synced, revisions: [1.4.0, `+commitOne+`]}}`)
-	f.Create(remote, renamed, local)
+	f.Create(several)
 	f.AwaitGroup("application-several", framework.IsReady, mirrorsRevision("1.4.0,"+commitOne))
 	expectWaitExit(f, 0, "application-several", "--revision", commitOne)
-	expectNoGroup(f, "application-remote")
-	expectNoGroup(f, "application-renamed")
+}
+
+func TestArgoCDApplicationInAnotherClusterHasArgoCDsVerdict(t *testing.T) {
+	f := framework.New(t)
+	startMirror(f, "argocd")
+	const group = "application-remote"
+	remote := application(f, "remote")
+	setFields(f, remote, `spec: {source: `+argoSource+`, destination: {name: production}}`)
+	f.Create(remote)
+	play := func(revision, health string) {
+		f.Update(remote, func() {
+			setFields(f, remote, `status: {health: {status: `+health+`}, sync: {status: Synced, revision: `+revision+`},
+  resources: [`+argoResources("status: Synced", f.ConfigMap("elsewhere"))+`]}`)
+		})
+	}
+	play(commitOne, "Progressing")
+	f.AwaitGroup(group, mirrorsRevision(commitOne), mirrorsMembers(), framework.IsNotReady(v1alpha1.InProgress))
+	play(commitOne, "Degraded")
+	expectWaitExit(f, 1, group, "--revision", commitOne)
+	play(commitTwo, "Healthy")
+	expectWaitExit(f, 0, group, "--revision", commitTwo)
+	f.AwaitGroup(group, framework.IsReady, mirrorsMembers(), func(group *v1alpha1.ResourceGroup) error {
+		if message := v1alpha1.FindCondition(group.Status.Conditions, v1alpha1.ConditionReady).Message; !strings.Contains(message, "not seen") {
+			return fmt.Errorf("the message is only %q", message)
+		}
+		return nil
+	})
+}
+
+func TestArgoCDHydratedApplicationIsGatedOnTheDryCommit(t *testing.T) {
+	f := framework.New(t)
+	startMirror(f, "argocd")
+	const (
+		group    = "application-shop"
+		hydrator = `{drySource: {repoURL: "https://git.example.com/fleet", path: chart, targetRevision: dry}, syncSource: {targetBranch: main, path: shop}}`
+		dry      = "4d4d4d4d4d4d4d4d4d4d4d4d4d4d4d4d4d4d4d4d"
+	)
+	history := f.Record(group)
+	settings, shop := f.ConfigMap("settings"), application(f, "shop")
+	setFields(f, shop, `spec: {sourceHydrator: `+hydrator+`, destination: `+argoDestination+`}`)
+	f.Create(settings, shop)
+	play := func(compared, hydration string) {
+		status := argoSynced(compared, settings)
+		status.rest = `sourceHydrator: {currentOperation: {sourceHydrator: ` + hydrator + `, drySHA: ` + dry + `, ` + hydration + `}}`
+		playArgo(f, shop, status)
+	}
+	play(commitOne, "phase: Failed, message: cannot push")
+	expectWaitExit(f, 1, group, "--revision", dry)
+	play(commitOne, "phase: Hydrated, hydratedSHA: "+commitTwo)
+	f.AwaitGroup(group, sourceIs(v1alpha1.InProgress, "NotApplied"))
+	history.Never("Ready before the hydrated commit is compared", readsAsReady)
+	play(commitTwo, "phase: Hydrated, hydratedSHA: "+commitTwo)
+	expectWaitExit(f, 0, group, "--revision", dry)
+}
+
+func TestArgoCDGateOnAParentCoversAChildOnItsBranch(t *testing.T) {
+	f := framework.New(t)
+	startMirror(f, "argocd")
+	settings, root, shop := f.ConfigMap("settings"), application(f, "root"), application(f, "shop")
+	setFields(f, shop, `spec: {source: `+argoSource+`, destination: `+argoDestination+`, syncPolicy: {automated: {}}}`)
+	f.Create(settings, root, shop)
+	playArgo(f, shop, argoSynced(commitOne, settings))
+	playArgo(f, root, argoSynced(commitTwo, shop))
+	f.AwaitGroup("application-root", framework.IsReady, mirrorsRevision(commitTwo), mirrorsSubgroups("application-shop"))
+	expectWaitExit(f, 2, "application-root", "--revision", commitTwo, "--timeout", "1s")
+
+	playArgo(f, shop, argoSynced(commitTwo, settings).after("Failed", commitTwo, ""))
+	expectWaitExit(f, 1, "application-root", "--revision", commitTwo)
 }
 
 func TestArgoCDAppOfAppsRollsUpWithoutCycles(t *testing.T) {

@@ -25,6 +25,9 @@ type Source struct {
 	Automatic bool `json:"automatic,omitempty"`
 	// Followed is true if a source below it follows one of its branches automatically.
 	Followed bool `json:"followed,omitempty"`
+
+	// Syncs is the mirror's own memory.
+	Syncs Syncs `json:"syncs,omitzero"`
 }
 
 // RemoteNote is part of the Ready message of a group whose source is Remote.

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"errors"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -66,7 +67,11 @@ type Inventory struct {
 	// Heads are the branches that it follows, and Automatic is true if it applies their commits unasked.
 	Heads     []groupstatus.Head
 	Automatic bool
+	// Syncs is what is remembered of an Application.
+	Syncs groupstatus.Syncs
 
+	// application is set for an Application that can be read, and never changes.
+	application *applicationFacts
 	// sequence orders the records of one inventory.
 	sequence int64
 	// keepEarlier is set while the record does not show the outcome of the last
@@ -79,6 +84,7 @@ type Inventory struct {
 func (i Inventory) Equal(other Inventory) bool {
 	return i.Key == other.Key && i.Absent == other.Absent && i.Listed == other.Listed &&
 		i.Revision == other.Revision && i.SourceStatus == other.SourceStatus && i.sequence == other.sequence &&
+		i.Syncs == other.Syncs && reflect.DeepEqual(i.application, other.application) &&
 		i.Automatic == other.Automatic && slices.Equal(i.Heads, other.Heads) &&
 		slices.Equal(i.keepEarlier, other.keepEarlier) && slices.Equal(i.Members, other.Members)
 }
@@ -107,6 +113,10 @@ var numbers = regexp.MustCompile(`[0-9][0-9.]*`)
 // After merges a record with the one before it, so that a tool's periodic
 // reconciles and retries do not change the status.
 func (i Inventory) After(before Inventory) Inventory {
+	if i.application != nil {
+		return i.afterApplication(before)
+	}
+	i.Syncs = cmp.Or(i.Syncs, before.Syncs)
 	keepEarlier := i.keepEarlier
 	i.keepEarlier = nil
 	switch {

@@ -35,7 +35,7 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 	return &content{
 		source: groupstatus.Source{
 			ObjectRef: source, Status: status.Status, Reason: status.Reason, Message: status.Message,
-			Failing: status.Failing, Remote: status.Remote, Heads: record.Heads, Automatic: record.Automatic,
+			Failing: status.Failing, Remote: status.Remote, Heads: record.Heads, Automatic: record.Automatic, Syncs: record.Syncs,
 		},
 		revision: record.Revision, members: record.Members,
 	}
@@ -48,7 +48,7 @@ func lastKnown(group *kpt.ResourceGroup) inventory.Inventory {
 		last.SourceStatus = inventory.SourceStatus{
 			Status: source.Status, Reason: source.Reason, Message: source.Message, Failing: source.Failing, Remote: source.Remote,
 		}
-		last.Heads, last.Automatic = source.Heads, source.Automatic
+		last.Heads, last.Automatic, last.Syncs = source.Heads, source.Automatic, source.Syncs
 	}
 	return last
 }
@@ -79,6 +79,7 @@ func (c *content) placeholder(stored *kpt.ResourceGroup, cause error) *content {
 	}}
 	if stored != nil {
 		instead.revision, instead.members, instead.subgroups = revisionOf(stored), stored.Spec.Resources, stored.Spec.Subgroups
+		instead.source.Syncs = lastKnown(stored).Syncs
 	}
 	return instead
 }

@@ -1,0 +1,108 @@
+package inventory
+
+import (
+	"cmp"
+	"regexp"
+
+	"rollcall.dev/rollcall/internal/groupstatus"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+// afterApplication is After for an Application. A record is merged with the
+// version before it as it arrives, and then with its stored group, which is all
+// that outlasts a restart. So the result must be fit to be merged again.
+func (i Inventory) afterApplication(before Inventory) Inventory {
+	facts := *i.application
+	i.application = &facts
+	i.Syncs = facts.remember(i.Syncs, facts.recalled(before))
+	if earlier := before.application; earlier != nil {
+		facts.follow(earlier, before.SourceStatus)
+	}
+
+	status, revision := facts.verdict(i.Syncs)
+	i.SourceStatus, i.Revision = status, spelledOut(revision, i.Revision, before.Revision)
+	switch earlier := before.SourceStatus; {
+	case facts.hydration.mayBeRetry && status.Reason == reasonHydrating && earlier.Reason == reasonHydrationFailed:
+		i.SourceStatus, i.Revision, i.Heads = earlier, before.Revision, before.Heads
+	case status.Reason == earlier.Reason && cmp.Or(i.Revision, before.Revision) == before.Revision:
+		i.SourceStatus.Message = steady(status.Message, earlier.Message)
+	}
+	if facts.remote {
+		return Remote(i)
+	}
+	return i
+}
+
+// recalled is what an earlier record remembers. Earlier releases stored only the verdict of a failed sync.
+func (f *applicationFacts) recalled(before Inventory) groupstatus.Syncs {
+	status := before.SourceStatus
+	if before.application != nil || before.Syncs != (groupstatus.Syncs{}) || status.Status != kpt.Failed || status.Reason != reasonSyncFailed ||
+		f.operation.failure.ID != "" && f.operation.extent != dryRun {
+		return before.Syncs
+	}
+	return groupstatus.Syncs{Failure: groupstatus.FailedSync{
+		ID: digestOf(before.Revision), Revision: before.Revision, Successes: f.operation.successes, Message: status.Message, HooksOwed: true,
+	}}
+}
+
+// remember adds the facts to what the record has gathered and to what came before that.
+func (f *applicationFacts) remember(own, earlier groupstatus.Syncs) groupstatus.Syncs {
+	op := &f.operation
+	syncs := groupstatus.Syncs{Rendered: cmp.Or(own.Rendered, earlier.Rendered)}
+	if f.comparison.succeeded() {
+		syncs.Rendered = f.comparison.settings
+	}
+	requestedAsFull := op.running && op.underWay == fullSync && op.extent != fullSync
+	if op.startedAt != "" && (requestedAsFull || op.startedAt == own.Full || op.startedAt == earlier.Full) {
+		syncs.Full, op.extent = op.startedAt, fullSync
+	}
+	if op.extent == fullSync && op.succeeded {
+		f.sawSuccess = true
+		return syncs
+	}
+	if !f.sawSuccess {
+		syncs.Failure = f.thenFailed(syncs.Failure, earlier.Failure)
+	}
+	syncs.Failure = f.thenFailed(syncs.Failure, own.Failure)
+	if op.extent == fullSync {
+		syncs.Failure = f.thenFailed(syncs.Failure, op.failure)
+	}
+	return syncs
+}
+
+// thenFailed merges two failures, either of which may be empty, or made good by now.
+func (f *applicationFacts) thenFailed(earlier, later groupstatus.FailedSync) groupstatus.FailedSync {
+	if successes := f.operation.successes; later.ID == "" || successes != 0 && successes != later.Successes {
+		return earlier
+	}
+	later.HooksOwed = later.HooksOwed || earlier.HooksOwed
+	if later.ID == earlier.ID {
+		// What it was to apply was best known when it was first seen.
+		later.Revision, later.Settings, later.Message = earlier.Revision, earlier.Settings, steady(later.Message, earlier.Message)
+	}
+	return later
+}
+
+// follow takes over what only the version before can tell.
+func (f *applicationFacts) follow(before *applicationFacts, verdict SourceStatus) {
+	f.sawSuccess = f.sawSuccess || before.sawSuccess
+	f.hydration.mayBeRetry = f.hydration.mayBeRetry && (before.hydration.mayBeRetry || verdict.Reason == reasonHydrationFailed)
+	// Times are in seconds, so a comparison from the operation's last second looks like one after it.
+	op, earlier := &f.operation, &before.operation
+	if !op.running && !op.comparedAt.IsZero() && op.comparedAt.Equal(earlier.comparedAt) && (earlier.running || earlier.awaitsComparison) {
+		op.awaitsComparison = true
+	}
+}
+
+// incidental matches what changes in Argo CD's messages while their cause does
+// not: temporary paths, ports, counts, times and the mark of a cached error.
+var incidental = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[/:]\d{5,}|#\d+|\d+:\d\d[AP]M| and \d+ more \w+|` +
+	`Manifest generation error \(cached\): `)
+
+// steady keeps the earlier of two messages that say the same.
+func steady(message, earlier string) string {
+	if message != earlier && incidental.ReplaceAllString(message, "") != incidental.ReplaceAllString(earlier, "") {
+		return message
+	}
+	return earlier
+}
