@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/ext"
@@ -38,20 +39,25 @@ func Compile[T bool | string](source string) (*Expression[T], error) {
 	}
 	parsed, issues := env.Parse(source)
 	if issues.Err() != nil {
-		return nil, firstError(issues)
+		return nil, errorAt(issues.Errors()[0].Location, issues.Errors()[0].Message)
 	}
 	if env, err = env.Extend(variablesOf(env, parsed)...); err != nil {
 		return nil, err
 	}
-	checked, issues := env.Check(parsed)
-	if issues.Err() != nil {
-		return nil, firstError(issues)
-	}
+	options := []cel.ProgramOption{cel.CostLimit(costLimit), cel.EvalOptions(cel.OptOptimize)}
+	tree, issues := env.Check(parsed)
 	var want T
-	if got := checked.OutputType(); got.Kind() != types.DynKind && got.String() != fmt.Sprintf("%T", want) {
+	if issues.Err() != nil || namesFieldLikeType(env, parsed) {
+		// The check rewrites the tree that it is given.
+		tree, _ = env.Parse(source)
+		if err := checkCalls(env, tree); err != nil {
+			return nil, err
+		}
+		options = append(options, cel.CostTracking(sizeCost{}))
+	} else if got := tree.OutputType(); got.Kind() != types.DynKind && got.String() != fmt.Sprintf("%T", want) {
 		return nil, fmt.Errorf("1:1: gives %s, want %T", got, want)
 	}
-	program, err := env.Program(checked, cel.CostLimit(costLimit), cel.EvalOptions(cel.OptOptimize))
+	program, err := env.Program(tree, options...)
 	if err != nil {
 		return nil, fmt.Errorf("1:1: %w", err)
 	}
@@ -59,26 +65,31 @@ func Compile[T bool | string](source string) (*Expression[T], error) {
 }
 
 // variablesOf declares every name in the expression, since any may be a
-// top-level key of some object. Functions and literals are still checked.
+// top-level key of some object.
 func variablesOf(env *cel.Env, parsed *cel.Ast) []cel.EnvOption {
 	var variables []cel.EnvOption
 	declared := map[string]bool{}
-	ast.PreOrderVisit(parsed.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		if e.Kind() != ast.IdentKind || declared[e.AsIdent()] {
-			return
-		}
+	for _, e := range nodes(parsed, ast.IdentKind) {
 		name := e.AsIdent()
-		declared[name] = true
-		if _, isType := env.CELTypeProvider().FindIdent(name); !isType {
+		if _, isType := env.CELTypeProvider().FindIdent(name); !isType && !declared[name] {
 			variables = append(variables, cel.Variable(name, cel.DynType))
 		}
-	}))
+		declared[name] = true
+	}
 	return variables
 }
 
-func firstError(issues *cel.Issues) error {
-	first := issues.Errors()[0]
-	return fmt.Errorf("%d:%d: %s", max(first.Location.Line(), 1), max(first.Location.Column(), 0)+1, first.Message)
+func nodes(tree *cel.Ast, kind ast.ExprKind) (found []ast.Expr) {
+	ast.PostOrderVisit(tree.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if e.Kind() == kind {
+			found = append(found, e)
+		}
+	}))
+	return found
+}
+
+func errorAt(at common.Location, message string) error {
+	return fmt.Errorf("%d:%d: %s", max(at.Line(), 1), max(at.Column(), 0)+1, message)
 }
 
 // Eval runs the expression with the top-level keys of object as its variables.
