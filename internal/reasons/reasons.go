@@ -55,6 +55,7 @@ const (
 	ClaimNotFound          = "ClaimNotFound"
 	StorageClassNotFound   = "StorageClassNotFound"
 	ProvisioningFailed     = "ProvisioningFailed"
+	NotPromoted            = "NotPromoted"
 )
 
 // Kubernetes' other kinds.
@@ -69,6 +70,9 @@ const (
 	NotEstablished   = "NotEstablished"
 	UnableToScale    = "UnableToScale"
 	ScalingInactive  = "ScalingInactive"
+
+	TypeCheckFailed      = "TypeCheckFailed"
+	WaitForFirstConsumer = "WaitForFirstConsumer"
 )
 
 // Conventions.

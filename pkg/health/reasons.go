@@ -57,12 +57,13 @@ const (
 	ReasonClaimNotFound          = reasons.ClaimNotFound          // A pod uses a claim that does not exist.
 	ReasonStorageClassNotFound   = reasons.StorageClassNotFound   // A claim names a StorageClass that does not exist.
 	ReasonProvisioningFailed     = reasons.ProvisioningFailed     // A claim's volume cannot be provisioned.
+	ReasonNotPromoted            = reasons.NotPromoted            // Flagger has yet to promote the present spec of a Canary's target.
 
 	// Kubernetes' other kinds.
 
 	ReasonNotBound         = reasons.NotBound         // A claim has no volume.
 	ReasonClaimLost        = reasons.ClaimLost        // A claim's volume no longer exists.
-	ReasonPending          = reasons.Pending          // A volume is not available yet.
+	ReasonPending          = reasons.Pending          // A volume is not available yet, or a request is not answered.
 	ReasonReleased         = reasons.Released         // A volume's claim was deleted.
 	ReasonVolumeFailed     = reasons.VolumeFailed     // A volume could not be reclaimed.
 	ReasonInstalling       = reasons.Installing       // A CRD's kind is not served yet.
@@ -70,6 +71,9 @@ const (
 	ReasonNotEstablished   = reasons.NotEstablished   // A CRD could not be established.
 	ReasonUnableToScale    = reasons.UnableToScale    // An autoscaler cannot scale its target.
 	ReasonScalingInactive  = reasons.ScalingInactive  // An autoscaler cannot compute a scale.
+
+	ReasonTypeCheckFailed      = reasons.TypeCheckFailed      // An admission policy's expression does not fit a kind that it matches.
+	ReasonWaitForFirstConsumer = reasons.WaitForFirstConsumer // Nothing happens to the object until a pod uses it.
 
 	// Conventions.
 

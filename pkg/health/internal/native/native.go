@@ -21,6 +21,8 @@ func timeless(read func(field.Object) finding.Finding) judge {
 }
 
 var judges = map[schema.GroupKind]judge{
+	{Kind: "Binding"}:               timeless(exists),
+	{Kind: "ComponentStatus"}:       timeless(component),
 	{Kind: "Namespace"}:             timeless(exists),
 	{Kind: "Node"}:                  timeless(node),
 	{Kind: "PersistentVolume"}:      timeless(volume),
@@ -42,6 +44,35 @@ var judges = map[schema.GroupKind]judge{
 	{Group: "networking.k8s.io", Kind: "Ingress"}:                     timeless(exists),
 	{Group: "policy", Kind: "PodDisruptionBudget"}:                    timeless(disruptionBudget),
 	{Group: "storage.k8s.io", Kind: "StorageClass"}:                   timeless(exists),
+
+	// The kinds that few applications ship.
+	{Group: "admissionregistration.k8s.io", Kind: "MutatingAdmissionPolicy"}:    timeless(exists),
+	{Group: "admissionregistration.k8s.io", Kind: "ValidatingAdmissionPolicy"}:  timeless(admissionPolicy),
+	{Group: "certificates.k8s.io", Kind: "CertificateSigningRequest"}:           timeless(signingRequest),
+	{Group: "certificates.k8s.io", Kind: "PodCertificateRequest"}:               doneWhen("Issued"),
+	{Group: "coordination.k8s.io", Kind: "LeaseCandidate"}:                      timeless(exists),
+	{Group: "flowcontrol.apiserver.k8s.io", Kind: "FlowSchema"}:                 timeless(flowSchema),
+	{Group: "flowcontrol.apiserver.k8s.io", Kind: "PriorityLevelConfiguration"}: timeless(exists),
+	{Group: "internal.apiserver.k8s.io", Kind: "StorageVersion"}:                timeless(storageVersion),
+	{Group: "lifecycle.k8s.io", Kind: "Eviction"}:                               doneWhen("TargetEvicted"),
+	{Group: "lifecycle.k8s.io", Kind: "EvictionRequest"}:                        doneWhen("TargetEvicted"),
+	{Group: "networking.k8s.io", Kind: "ServiceCIDR"}:                           timeless(serviceCIDR),
+	{Group: "resource.k8s.io", Kind: "DeviceTaintRule"}:                         timeless(deviceTaint),
+	{Group: "resource.k8s.io", Kind: "ResourceClaim"}:                           timeless(deviceClaim),
+	{Group: "resource.k8s.io", Kind: "ResourcePoolStatusRequest"}:               doneWhen("Complete"),
+	{Group: "scheduling.k8s.io", Kind: "CompositePodGroup"}:                     timeless(podGroup),
+	{Group: "scheduling.k8s.io", Kind: "PodGroup"}:                              timeless(podGroup),
+	{Group: "scheduling.k8s.io", Kind: "Workload"}:                              timeless(exists),
+	{Group: "storage.k8s.io", Kind: "VolumeAttachment"}:                         timeless(attachment),
+	{Group: "storagemigration.k8s.io", Kind: "StorageVersionMigration"}:         doneWhen("Succeeded"),
+
+	// These are answered and never stored, so only a manifest can have one.
+	{Group: "authentication.k8s.io", Kind: "SelfSubjectReview"}:       timeless(exists),
+	{Group: "authentication.k8s.io", Kind: "TokenReview"}:             timeless(exists),
+	{Group: "authorization.k8s.io", Kind: "LocalSubjectAccessReview"}: timeless(exists),
+	{Group: "authorization.k8s.io", Kind: "SelfSubjectAccessReview"}:  timeless(exists),
+	{Group: "authorization.k8s.io", Kind: "SelfSubjectRulesReview"}:   timeless(exists),
+	{Group: "authorization.k8s.io", Kind: "SubjectAccessReview"}:      timeless(exists),
 }
 
 // Judge judges obj, unless gk is not one of Kinds.
