@@ -40,11 +40,17 @@ func compileBuiltIn(project string, spec catalog.Rule) *Rule {
 }
 
 // builtInRuleFor prefers a rule for the kind, then for its group, then for a family such as *.services.k8s.aws.
+// A family's rule for one kind reaches any depth.
 func builtInRuleFor(gk schema.GroupKind) *Rule {
 	rules := builtInRules()
 	_, parent, _ := strings.Cut(gk.Group, ".")
 	for _, target := range [...]schema.GroupKind{gk, {Group: gk.Group}, {Group: "*." + parent}} {
 		if rule := rules[target]; rule != nil {
+			return rule()
+		}
+	}
+	for ; parent != ""; _, parent, _ = strings.Cut(parent, ".") {
+		if rule := rules[schema.GroupKind{Group: "*." + parent, Kind: gk.Kind}]; rule != nil {
 			return rule()
 		}
 	}
@@ -63,16 +69,21 @@ func (r *Rule) applyBuiltIn(obj field.Object, facts Facts) finding.Finding {
 		seen.Status = maps.Clone(obj.Status)
 		delete(seen.Status, "observedGeneration")
 	}
-	reading := convention.Read(seen, true)
+	reading := readRequiredStatus(seen)
 	if reading.Stale {
 		return reading.Finding
 	}
-	if !reading.Failing {
-		// A kind that has a rule never turns Current by waiting.
-		reading.Then = nil
-	}
 	obj.Root = withRegularStatus(obj, convention.FreshConditions(seen))
 	return r.overTime(obj, facts, func(m *moment) finding.Finding { return r.withConventions(obj, reading, m) })
+}
+
+// readRequiredStatus is for a kind that never turns Current by waiting.
+func readRequiredStatus(obj field.Object) convention.Reading {
+	reading := convention.Read(obj, true)
+	if !reading.Failing {
+		reading.Then = nil
+	}
+	return reading
 }
 
 func (r *Rule) withConventions(obj field.Object, reading convention.Reading, m *moment) finding.Finding {

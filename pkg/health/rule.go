@@ -127,7 +127,8 @@ func (r *Rule) evaluate(obj field.Object, since time.Time, m *moment) finding.Fi
 // explain words a finding that is InProgress or Failed. A rule has no way to
 // name a reason, so the object's own is used where the conventions found one.
 func (r *Rule) explain(f, conventional finding.Finding, obj field.Object, m *moment) finding.Finding {
-	if conventional.Reason != "" && conventional.Status != Unknown {
+	missedFailure := conventional.Reason == ReasonNoStatus && f.Reason == ReasonRuleFailed
+	if conventional.Reason != "" && conventional.Status != Unknown && !missedFailure {
 		f.Reason, f.Message = conventional.Reason, conventional.Message
 	}
 	if r.message != nil {
