@@ -36,10 +36,10 @@ func (p *process) serve(ctx context.Context) error {
 	groups := engine.ClusterGroups{Client: client, Namespace: opts.policy.Namespace, Log: log.WithName("groups")}
 	e := engine.New(engine.Config{
 		Client: client, Discovery: discoveryClient, Source: groups, Sink: groups, Clock: wallClock, Metrics: p.metrics,
-		Policy: opts.policy, Recorder: recorder, OtherControllerActive: other.Active,
+		Policy: opts.policy, Recorder: recorder, OtherControllerActive: other.Active, OtherControllerSeen: other.Held,
 		StuckAfter: opts.stuckAfter, Concurrency: opts.concurrency, SyncPeriod: opts.syncPeriod, Log: log,
 	})
-	other.OnInactive(e.Resync)
+	other.OnChange(e.Resync)
 	rules := healthrule.New(healthrule.Config{Client: client, Types: e.Types, Watches: e.Watches, Clock: wallClock, Log: log.WithName("healthrule")})
 	parts = append(parts, e.Start, rules.Start)
 	if len(opts.mirrors) > 0 {

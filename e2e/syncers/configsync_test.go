@@ -236,11 +236,13 @@ func TestNeverReadyForAnUnappliedRevision(t *testing.T) {
 	f.StartController()
 	settings := f.ConfigMap("settings")
 	drifting := framework.Annotated(f.ConfigMap("drifting"), v1alpha1.AnnotationMutation, v1alpha1.MutationIgnore)
-	f.Create(settings, drifting)
+	blocked := framework.Annotated(f.ConfigMap("blocked"), v1alpha1.AnnotationOwningInventory, "held-0")
+	f.Create(settings, drifting, blocked)
 	for i, c := range []struct {
 		entry v1alpha1.ResourceStatus
 		want  framework.GroupCheck
 	}{
+		{framework.Actuated(blocked, "Delete", "Skipped"), framework.IsNotReady(v1alpha1.Unknown)},
 		{framework.Actuated(settings, "Apply", "Pending"), framework.IsNotReady(v1alpha1.ReasonApplying)},
 		{framework.Actuated(settings, "Apply", "Skipped"), framework.IsNotReady(v1alpha1.Unknown)},
 		{framework.Actuated(settings, "Apply", "Failed"), framework.IsNotReady(v1alpha1.Unknown)},

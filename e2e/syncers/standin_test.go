@@ -110,9 +110,11 @@ func testStandsBack(t *testing.T, f *framework.Fixture) {
 		}
 		return nil
 	})
+	// The other controller would keep our Ready as it is for good.
+	f.AwaitGroup("shop", hasNo(v1alpha1.ConditionReady), framework.IsNotStalled)
 	f.Delete(settings)
 	awaitRenewals(f, 4)
-	f.AwaitGroup("shop", framework.IsReady)
+	f.AwaitGroup("shop", hasNo(v1alpha1.ConditionReady), framework.MemberIs("settings", v1alpha1.Current))
 
 	release()
 	f.Delete(theirLease())

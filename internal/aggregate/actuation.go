@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"cmp"
+
 	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -62,7 +64,7 @@ func knownReconcile(r kpt.Reconcile) bool {
 
 // applyActuation returns what to report of a member, given how far the syncer got.
 // Until it succeeds, the object's health says nothing about this revision.
-func applyActuation(old kpt.ResourceStatus, seen Observed) Observed {
+func (b *entryBuilder) applyActuation(old kpt.ResourceStatus, seen Observed) Observed {
 	if actuation := effectiveActuation(old, seen); actuation == "" || actuation == kpt.ActuationSucceeded {
 		if old.Strategy == kpt.StrategyDelete && seen.Status == kpt.Current {
 			seen.Reason, seen.Message = reasonStillExists, "the syncer pruned this object, but it still exists"
@@ -70,11 +72,25 @@ func applyActuation(old kpt.ResourceStatus, seen Observed) Observed {
 		return seen
 	}
 	keepsStatus := seen.Marks.IgnoreMutation || seen.Status == kpt.Terminating || seen.Status == kpt.NotFound
+	keepsCause := keepsStatus && seen.Status != kpt.Current && seen.Status != kpt.NotFound || b.showsPendingCause(old, seen)
 	if !keepsStatus {
 		seen.Status = kpt.Unknown
 	}
-	if !keepsStatus || seen.Status == kpt.Current || seen.Status == kpt.NotFound {
-		seen.Reason, seen.Message = groupstatus.ExplainActuation(old)
+	if keepsCause {
+		return seen
+	}
+	seen.Reason, seen.Message = groupstatus.ExplainActuation(old)
+	if b.sync != nil && old.Actuation == kpt.ActuationFailed {
+		seen.Message = cmp.Or(b.sync.Errors[seen.ID], seen.Message)
 	}
 	return seen
+}
+
+// showsPendingCause reports whether a Pending entry says why its member is not
+// healthy: an apply includes a wait for health, which can take minutes. It does
+// not if the member is known to be of another revision than the one being applied.
+func (b *entryBuilder) showsPendingCause(old kpt.ResourceStatus, seen Observed) bool {
+	unhealthy := seen.Status == kpt.InProgress || seen.Status == kpt.Failed
+	outdated := b.sync != nil && seen.Marks.Token != "" && !groupstatus.IsTokenOf(seen.Marks.Token, b.sync.Revision)
+	return old.Actuation == kpt.ActuationPending && old.Strategy != kpt.StrategyDelete && unhealthy && !outdated
 }

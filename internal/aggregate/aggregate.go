@@ -10,6 +10,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/podtemplate"
+	"rollcall.dev/rollcall/internal/related"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
 )
@@ -43,6 +44,8 @@ type Input struct {
 	Group *kpt.ResourceGroup
 	// Members and Subgroups follow the order of the spec.
 	Members, Subgroups []Observed
+	// Sync is the group's RootSync or RepoSync, or nil.
+	Sync *related.Sync
 	// Cycle is the path from the group back to itself, if there is one.
 	Cycle []types.NamespacedName
 	Now   time.Time
@@ -67,10 +70,14 @@ type Result struct {
 // same observations, at any time before NextChange, gives an equal one.
 func Compute(in Input) Result {
 	group := in.Group
-	builder := newEntryBuilder(group, in.Now)
+	builder := newEntryBuilder(group, in.Sync, in.Now)
 	members := len(group.Spec.Resources)
 	status := kpt.ResourceGroupStatus{ObservedGeneration: group.Generation, ResourceStatuses: make([]kpt.ResourceStatus, 0, members)}
-	tally := groupstatus.NewTally(groupstatus.SourceOf(group), len(in.Members)+len(in.Subgroups))
+	source, sync := groupstatus.SourceOf(group), builder.reportSync(in)
+	if sync != nil {
+		source = &sync.source
+	}
+	tally := groupstatus.NewTally(source, len(in.Members)+len(in.Subgroups))
 
 	distinctMembers := 0
 	for old := range groupstatus.Entries(group) {
@@ -87,7 +94,7 @@ func Compute(in Input) Result {
 		tally.Add(in.Subgroups[i].ID, groupstatus.AsMemberEntry(entry))
 	}
 
-	status.Conditions = groupConditions(tally.Stalled(in.Cycle), tally.Ready(), group.Status.Conditions, builder.now)
+	status.Conditions = groupConditions(tally.Stalled(in.Cycle), tally.Ready(), group.Status, builder.now, sync.conditions(status.ResourceStatuses, group.Status.Conditions, builder)...)
 	warnings := builder.addWarnings(&status, in, tally)
 	return Result{
 		Status: status, Members: tally.Components()[:distinctMembers], Warnings: warnings,
@@ -112,6 +119,6 @@ func Broken(group *kpt.ResourceGroup, cause string, now time.Time) kpt.ResourceG
 		Type: kpt.ConditionReady, Status: kpt.ConditionFalse, Reason: string(kpt.Unknown),
 		Message: groupstatus.Message(health.ReasonInternalError + ": " + cause),
 	}
-	status.Conditions = groupConditions(groupstatus.Finished(kpt.ConditionStalled), ready, group.Status.Conditions, wireTime(now))
+	status.Conditions = groupConditions(groupstatus.Finished(kpt.ConditionStalled), ready, group.Status, wireTime(now))
 	return status
 }

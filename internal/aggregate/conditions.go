@@ -9,15 +9,18 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-func groupConditions(stalled, ready kpt.Condition, old []kpt.Condition, now metav1.Time) []kpt.Condition {
+// groupConditions dates the first three, and puts other writers' conditions after ours.
+func groupConditions(stalled, ready kpt.Condition, before kpt.ResourceGroupStatus, now metav1.Time, more ...kpt.Condition) []kpt.Condition {
+	old := before.Conditions
 	conditions := []kpt.Condition{
 		since(groupstatus.Finished(kpt.ConditionReconciling), old, now),
 		since(stalled, old, now),
 		since(ready, old, now),
 	}
+	conditions = append(conditions, more...)
 	ours := len(conditions)
-	for _, other := range old {
-		if kpt.FindCondition(conditions[:ours], other.Type) == nil && other.Type != kpt.ConditionWarnings {
+	for _, other := range groupstatus.WithoutAddedConditions(before).Conditions {
+		if kpt.FindCondition(conditions[:ours], other.Type) == nil {
 			conditions = append(conditions, other)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/podtemplate"
+	"rollcall.dev/rollcall/internal/related"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -28,14 +29,16 @@ type entryBuilder struct {
 	sameGeneration  bool
 	hasRevision     bool
 	declaration     podtemplate.Declaration
+	sync            *related.Sync
 
 	// These two gather what Result has.
 	recordsTemplates bool
 	nextChange       time.Time
 }
 
-func newEntryBuilder(group *kpt.ResourceGroup, now time.Time) *entryBuilder {
+func newEntryBuilder(group *kpt.ResourceGroup, sync *related.Sync, now time.Time) *entryBuilder {
 	return &entryBuilder{
+		sync:            sync,
 		declaration:     podtemplate.DeclarationOf(group),
 		hasRevision:     group.Spec.Descriptor != nil && group.Spec.Descriptor.Revision != "" || groupstatus.SyncerOf(group) == groupstatus.ConfigSync,
 		now:             wireTime(now),
@@ -54,7 +57,7 @@ func (b *entryBuilder) member(ref kpt.ObjectRef, old kpt.ResourceStatus, seen Ob
 	}
 	template, hasTemplate := b.checkTemplate(old, &seen)
 	entry.Reconcile = deriveReconcile(old, seen)
-	seen = applyActuation(old, seen)
+	seen = b.applyActuation(old, seen)
 	entry.Status = seen.Status
 	if entry.Conditions = b.conditions(old, seen); hasTemplate {
 		entry.Conditions = append(entry.Conditions, template)

@@ -54,7 +54,14 @@ func dropEntry(entry kpt.ResourceStatus) (kpt.ResourceStatus, bool) {
 }
 
 func dropConditions(entry kpt.ResourceStatus) (kpt.ResourceStatus, bool) {
-	entry.Conditions = nil
+	var kept []kpt.Condition
+	if groupstatus.IsAbandoned(entry) {
+		// Without it, the entry would read as a prune that is blocked.
+		overlap := *kpt.FindCondition(entry.Conditions, kpt.ConditionOwnershipOverlap)
+		overlap.Message = ""
+		kept = append(kept, overlap)
+	}
+	entry.Conditions = kept
 	return entry, true
 }
 

@@ -12,14 +12,16 @@ const configConnectorSuffix = ".cnrm.cloud.google.com"
 // Marks are the few annotations of an object that a status depends on.
 type Marks struct {
 	OwningInventory string
-	SourceHash      string
-	IgnoreMutation  bool
+	// Token is the revision that Config Sync applied, and SourceHash what an entry keeps of it.
+	Token, SourceHash string
+	IgnoreMutation    bool
 }
 
 // MarksOf reads the marks from an object's annotations.
 func MarksOf(annotations map[string]string) Marks {
 	return Marks{
 		OwningInventory: annotations[kpt.AnnotationOwningInventory],
+		Token:           groupstatus.Message(annotations[kpt.AnnotationSyncToken]),
 		SourceHash:      groupstatus.SourceHash(annotations[kpt.AnnotationSyncToken]),
 		IgnoreMutation:  annotations[kpt.AnnotationMutation] == kpt.MutationIgnore,
 	}

@@ -58,6 +58,9 @@ type Config struct {
 	Recorder record.EventRecorder
 	// OtherControllerActive stops all writes while it reports true. Call Resync when that ends.
 	OtherControllerActive func() bool
+	// OtherControllerSeen reports that the other controller is known to run, and not only
+	// that it may. Our own conditions are then taken off each group. Call Resync when that begins.
+	OtherControllerSeen func() bool
 	// StuckAfter is how long trouble may last before it is Failed; 0 means 10 minutes.
 	StuckAfter time.Duration
 	// Concurrency is how many groups are worked on at once.
@@ -95,7 +98,7 @@ func New(c Config) *Engine {
 	})
 	writer := resourcegroup.New(resourcegroup.Config{
 		Groups: groups, Types: resolver, Map: resources, Watches: watches, Events: events, Concurrency: c.Concurrency,
-		Sink: c.Sink, Recorder: c.Recorder, OtherControllerActive: c.OtherControllerActive,
+		Sink: c.Sink, Recorder: c.Recorder, OtherControllerActive: c.OtherControllerActive, OtherControllerSeen: c.OtherControllerSeen,
 		Policy: c.Policy, Metrics: c.Metrics, Clock: c.Clock, Log: c.Log,
 	})
 	follow := func(ctx context.Context) error { return c.Source.Follow(ctx, groups) }

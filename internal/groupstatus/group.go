@@ -47,6 +47,8 @@ type Member struct {
 	StartedAt time.Time `json:"-"`
 
 	failedBefore bool
+	// reached is true if its entry is Pending, but it carries the revision already.
+	reached bool
 	// failing is true for a source that keeps retrying what has failed.
 	failing bool
 }
@@ -99,6 +101,7 @@ func (g *Group) memberOf(entry Entry) Member {
 		Reason: why.Reason, Message: why.Message, Since: why.LastTransitionTime.UTC(),
 		SourceHash: entry.SourceHash, Strategy: entry.Strategy, Actuation: entry.Actuation,
 		Problem: ProblemOf(entry.ResourceStatus), Unreported: entry.Missing, StartedAt: startedAt,
+		reached:      isPendingApply(entry.Strategy, entry.Actuation) && entry.SourceHash != "" && entry.SourceHash == SourceHash(g.Reading.syncRevision),
 		failedBefore: before != nil && before.Status == kpt.ConditionTrue,
 	}
 }
@@ -123,7 +126,7 @@ func (m Member) urgency() int {
 	switch {
 	case m.Problem == "":
 		return 0
-	case m.Unreported:
+	case m.Unreported, isOnlyPending(m.Reason):
 		return 1
 	case m.Actuation == kpt.ActuationFailed:
 		return 1 + Severity(kpt.Failed)

@@ -63,7 +63,7 @@ var blockedReasons = []string{
 
 // isUnready is true if the object exists and has been judged not to be ready.
 func (m Member) isUnready() bool {
-	return m.Problem != "" && (m.Status == kpt.InProgress || m.Status == kpt.Failed)
+	return m.Problem != "" && (m.Status == kpt.InProgress || m.Status == kpt.Failed || m.reached && m.Status == kpt.Unknown && !isOnlyPending(m.Reason))
 }
 
 // NeedsPerson reports whether the member has trouble that waiting seldom mends.
@@ -78,7 +78,7 @@ func (m Member) IsCrashing() bool {
 
 // IsUndecided reports whether the entry says nothing about the object's present state.
 func (m Member) IsUndecided() bool {
-	return m.Unreported || m.Status == kpt.Unknown || m.Reason == reasons.LatestGenerationNotObserved
+	return m.Unreported || m.Status == kpt.Unknown && !m.isUnready() || m.Reason == reasons.LatestGenerationNotObserved
 }
 
 // AwaitsContainers reports whether the member can turn Current only by long-running containers turning ready.

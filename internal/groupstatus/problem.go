@@ -12,13 +12,20 @@ func wanted(entry kpt.ResourceStatus) bool {
 	case entry.Actuation == kpt.ActuationPending:
 		return false
 	case entry.Strategy == kpt.StrategyDelete:
-		return entry.Status == kpt.NotFound || entry.Actuation == kpt.ActuationSkipped
+		return entry.Status == kpt.NotFound || IsAbandoned(entry)
 	case entry.Actuation == kpt.ActuationSkipped:
 		// Only a member that may drift on purpose gets these two after a skip.
 		return entry.Status == kpt.Current && entry.Reconcile == kpt.ReconcileSucceeded
 	default:
 		return entry.Status == kpt.Current && (entry.Actuation == "" || entry.Actuation == kpt.ActuationSucceeded)
 	}
+}
+
+// IsAbandoned reports whether a syncer skipped a Delete and the object is no longer
+// in its inventory's name. While it is, as when a dependent blocks it, the syncer tries again.
+func IsAbandoned(entry kpt.ResourceStatus) bool {
+	return entry.Strategy == kpt.StrategyDelete && entry.Actuation == kpt.ActuationSkipped &&
+		kpt.FindCondition(entry.Conditions, kpt.ConditionOwnershipOverlap) != nil
 }
 
 // ProblemOf returns the status by which an entry keeps its group from being

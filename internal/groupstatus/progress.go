@@ -14,7 +14,7 @@ func (n *Node) IsApplied() bool {
 		return false
 	}
 	reading := n.Group.Reading
-	return reading.UpToDate && !reading.Applying && (reading.Source == nil || reading.Source.Status == kpt.Current)
+	return reading.UpToDate && !reading.Applying && reading.Source.isApplied()
 }
 
 // SourceAndMembers returns all of the group that can need a person.
@@ -28,7 +28,7 @@ func (n *Node) SourceAndMembers() []Member {
 // IsOfRevision reports whether what one of SourceAndMembers says is about the
 // group's newest revision, and the awaited one if any.
 func (n *Node) IsOfRevision(m Member) bool {
-	return n.IsApplied() || m.failing && !n.atOtherRevision
+	return n.IsApplied() || (m.failing || m.reached) && !n.atOtherRevision
 }
 
 // IsMakingProgress reports whether the group, apart from its subgroups, has
@@ -38,6 +38,8 @@ func (n *Node) IsMakingProgress() bool {
 	switch {
 	case n.Repeated, n.State == Ready, n.State == NotFound:
 		return false
+	case n.isAwaitingHealth():
+		return slices.ContainsFunc(n.Members, Member.isOnItsWayInApply)
 	case !n.IsApplied():
 		return n.atOtherRevision || n.State != Failed && (n.Source == nil || !n.Source.NeedsPerson())
 	default:

@@ -50,9 +50,11 @@ type Reading struct {
 	UpToDate bool
 	// Applying is true while any entry's actuation is Pending.
 	Applying bool
-	// Source is the verdict on a mirrored group's source, or nil.
+	// Source is the verdict on what a group mirrors, or on its RootSync or RepoSync, or nil.
 	Source *Source
 
+	// syncRevision is the newest revision of the RootSync or RepoSync.
+	syncRevision string
 	// decidedByEntries is true if the state comes from the members and subgroups.
 	decidedByEntries bool
 	// unusableReason says why the status is not up to date, even if a failed source gives Reason.
@@ -67,12 +69,27 @@ type Reading struct {
 //  4. Its source is not Current: NotReady, since the members are of the revision before.
 //  5. An apply has failed: Failed.
 //  6. Its conditions, as far as its entries agree with them.
+//
+// Conditions of ours that another controller has left behind are ignored.
 func Read(group *kpt.ResourceGroup) Reading {
+	reading, leftBehind := read(group)
+	if leftBehind {
+		bare := *group
+		bare.Status = WithoutAddedConditions(group.Status)
+		reading, _ = read(&bare)
+	}
+	return reading
+}
+
+func read(group *kpt.ResourceGroup) (reading Reading, leftBehind bool) {
 	reading, applyFailed := Reading{Source: SourceOf(group)}, false
 	reading.unusableReason, reading.Message = whyUnusable(group)
 	if reading.Reason = reading.unusableReason; reading.Reason == "" {
 		reading.UpToDate = true
-		applyFailed = reading.readContents(group)
+		if reading.Source == nil {
+			reading.Source, reading.syncRevision = storedSync(group)
+		}
+		applyFailed, leftBehind = reading.readContents(group)
 	}
 	if ready := kpt.FindCondition(group.Status.Conditions, kpt.ConditionReady); ready != nil && ready.Reason == reading.Reason {
 		reading.Since = ready.LastTransitionTime.UTC()
@@ -88,14 +105,14 @@ func Read(group *kpt.ResourceGroup) Reading {
 		}
 	case !reading.UpToDate:
 		reading.State = Unknown
-	case source != nil && source.Status != kpt.Current:
+	case !source.isApplied():
 		reading.State, reading.Reason = NotReady, cmp.Or(source.Reason, string(source.Status))
 	case applyFailed:
 		reading.State, reading.Reason = Failed, ReasonApplyFailed
 	default:
 		reading.decidedByEntries = true
 	}
-	return reading
+	return reading, leftBehind
 }
 
 func whyUnusable(group *kpt.ResourceGroup) (reason, message string) {
@@ -116,7 +133,7 @@ func whyUnusable(group *kpt.ResourceGroup) (reason, message string) {
 // readContents reads the conditions and entries. Syncers rewrite the entries and
 // keep the old conditions, so a Ready or Stalled counts only if the entries agree.
 // A group without a Ready condition is judged by its entries, and needs them all.
-func (r *Reading) readContents(group *kpt.ResourceGroup) (applyFailed bool) {
+func (r *Reading) readContents(group *kpt.ResourceGroup) (applyFailed, leftBehind bool) {
 	ready := kpt.FindCondition(group.Status.Conditions, kpt.ConditionReady)
 	omitted := ready != nil && accountsForMissing(ready.Message, group)
 
@@ -144,7 +161,7 @@ func (r *Reading) readContents(group *kpt.ResourceGroup) (applyFailed bool) {
 	default:
 		r.State = NotReady
 	}
-	return applyFailed
+	return applyFailed, ready != nil && isLeftBehind(group, *ready, reason)
 }
 
 func readsAsStalled(group *kpt.ResourceGroup, hasReady, entryFailed, entriesOmitted bool) bool {

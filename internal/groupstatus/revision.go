@@ -1,6 +1,7 @@
 package groupstatus
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,12 +15,12 @@ const reasonOtherRevision = "OtherRevision"
 // hashed matches HASH, sha1:HASH and main@sha1:HASH.
 var hashed = regexp.MustCompile(`^(?:(?:(.*)@)?(sha\d+|blake3):)?([0-9a-fA-F]{7,})$`)
 
-// Revision returns the descriptor's revision, if there is one.
+// Revision returns the descriptor's revision, or that of the RootSync or RepoSync, if there is one.
 func (g *Group) Revision() string {
 	if g.Spec.Descriptor == nil {
-		return ""
+		return g.Reading.syncRevision
 	}
-	return strings.TrimSpace(g.Spec.Descriptor.Revision)
+	return cmp.Or(strings.TrimSpace(g.Spec.Descriptor.Revision), g.Reading.syncRevision)
 }
 
 // SourceHash returns the hash that all applied members carry. It is empty if
@@ -62,11 +63,20 @@ func (n *Node) RequireRevision(revision string, wasAt bool) State {
 	if n.Group == nil || revision == "" || n.Group.IsAt(revision) {
 		return n.State
 	}
+	if n.Revision == "" && n.markReached(revision) {
+		if n.State != NotReady {
+			n.Overrule(NotReady, kpt.ReasonApplying, n.Message)
+		}
+		return NotReady
+	}
 	n.atOtherRevision = true
 	switch {
 	case n.Revision != "" && wasAt:
 		n.Overrule(NotReady, string(Superseded), fmt.Sprintf("revision %s was replaced by %s", revision, n.Revision))
 		return Superseded
+	case n.Group.Revision() == "" && n.Revision == SourceHash(revision):
+		n.Overrule(NotReady, reasonOtherRevision, "waiting for revision "+revision+
+			": the group names none, and its members' source hashes are too short to tell a version")
 	case n.Revision != "":
 		n.Overrule(NotReady, reasonOtherRevision, "waiting for revision "+revision)
 	case n.Group.Reading.UpToDate:
@@ -94,9 +104,12 @@ func sameHash(have, want string) bool {
 		a, b = b, a
 	}
 	long, short := strings.ToLower(a[3]), strings.ToLower(b[3])
-	// Digits alone, short of a full hash, are a build number or a date: 1234567 is not 12345678.
-	isHash := a[2] != "" || len(long) >= 32 || strings.ContainsAny(long, "abcdef")
-	return long == short || (isHash && strings.HasPrefix(long, short))
+	return long == short || (isHash(a[2], long) && strings.HasPrefix(long, short))
+}
+
+// isHash is false for digits alone, short of a full hash. They are a build number or a date: 1234567 is not 12345678.
+func isHash(algorithm, digits string) bool {
+	return algorithm != "" || len(digits) >= 32 || strings.ContainsAny(digits, "abcdefABCDEF")
 }
 
 // conflict reports whether both sides name a branch or an algorithm, and differ.
@@ -104,10 +117,8 @@ func conflict(a, b string) bool {
 	return a != "" && b != "" && a != b
 }
 
+// sourceHashMatches never matches a version that is longer than the hash: the next may start the same.
 func sourceHashMatches(have, want string) bool {
-	if have == want[:min(len(want), sourceHashLength)] {
-		return true
-	}
 	parts := hashed.FindStringSubmatch(want)
-	return parts != nil && strings.EqualFold(have, parts[3][:sourceHashLength])
+	return have == want || parts != nil && isHash(parts[2], parts[3]) && strings.EqualFold(have, parts[3][:sourceHashLength])
 }

@@ -49,6 +49,9 @@ func TestSourceHashMatching(t *testing.T) {
 		{"abc1235", commit, false},
 		{"1.2.3", "1.2.3", true},
 		{"1.2.3", "1.2.30", false},
+		{"1.4.0-r", "1.4.0-rc.2", false},
+		{"1.10.10", "1.10.100", false},
+		{"2030123", "20301231", false},
 	} {
 		if got := sourceHashMatches(c.have, c.want); got != c.match {
 			t.Errorf("%q against %q: got %t", c.want, c.have, got)

@@ -25,6 +25,14 @@ func componentOf(id kpt.ObjectRef, entry kpt.ResourceStatus) Component {
 	return c
 }
 
+// rank orders problems for Ready's message. Any cause comes before a member that only waits for its apply.
+func (c Component) rank() int {
+	if c.problem == "" || isOnlyPending(c.reason) {
+		return Severity(c.problem)
+	}
+	return Severity(kpt.Failed) + Severity(c.problem)
+}
+
 // Tally counts the distinct components of a group. The conditions that are
 // written and the reading of them both come from one.
 type Tally struct {
@@ -91,7 +99,7 @@ func (t *Tally) summarize() (reason string, summary Summary) {
 	problems := 0
 	t.eachProblem(func(c Component) {
 		problems++
-		if Severity(c.problem) > Severity(worst.problem) {
+		if c.rank() > worst.rank() {
 			worst = c
 		}
 	})

@@ -158,7 +158,8 @@ func (n *Node) isSubgroupSource(m Member) bool {
 // revision. A source turns Current without a new generation, so for a moment the
 // status below it can still show a failure of the revision before.
 func (n *Node) FailureIsCertain() bool {
-	if n.Source != nil {
+	// A RootSync's verdict is part of the status, so the two never disagree.
+	if n.Source != nil && !n.Group.Reading.Source.IsSync() {
 		return n.Source.Status == kpt.Failed
 	}
 	failed := slices.DeleteFunc(slices.Clone(n.Subgroups), func(s *Node) bool { return s.State != Failed })

@@ -24,24 +24,28 @@ const switchOver = "kubectl -n resource-group-system scale deployment resource-g
 // Detector watches the Lease. The zero value is never Active and must not be
 // started: it suits a process that competes for the Lease itself.
 type Detector struct {
-	client     rest.Interface
-	log        logr.Logger
-	onInactive func()
-	active     atomic.Bool
+	client   rest.Interface
+	log      logr.Logger
+	onChange func()
+	// Unlike held, active is true before the first answer.
+	active, held atomic.Bool
 }
 
 // NewDetector returns a detector that is Active until it has read the Lease, or failed to.
 func NewDetector(client rest.Interface, log logr.Logger) *Detector {
-	detector := &Detector{client: client, log: log, onInactive: func() {}}
+	detector := &Detector{client: client, log: log, onChange: func() {}}
 	detector.active.Store(true)
 	return detector
 }
 
-// OnInactive sets the function to call whenever Active turns false. Call it before Start.
-func (d *Detector) OnInactive(onInactive func()) { d.onInactive = onInactive }
+// OnChange sets the function to call whenever Active or Held changes. Call it before Start.
+func (d *Detector) OnChange(onChange func()) { d.onChange = onChange }
 
 // Active reports whether the other controller may be writing statuses.
 func (d *Detector) Active() bool { return d.active.Load() }
+
+// Held reports whether the other controller is known to hold the Lease.
+func (d *Detector) Held() bool { return d.held.Load() }
 
 // Start watches the Lease until the context ends.
 func (d *Detector) Start(ctx context.Context) error {
@@ -75,8 +79,9 @@ func (d *Detector) Start(ctx context.Context) error {
 		if expired = nil; state.held && health.Phase == reflector.Live {
 			expired = time.After(time.Until(state.expiry))
 		}
-		if wasActive := d.active.Swap(state.held); wasActive && !state.held {
-			d.onInactive()
+		wasHeld, wasActive := d.held.Swap(state.held), d.active.Swap(state.held)
+		if wasHeld != state.held || wasActive != state.held {
+			d.onChange()
 		}
 	}
 }

@@ -35,18 +35,20 @@ func TestDetectorIsActiveUntilTheLeaseExpires(t *testing.T) {
 		}
 		detector := NewDetector(server.Client(t), logr.Discard())
 		var calls atomic.Int32
-		detector.OnInactive(func() { calls.Add(1) })
+		detector.OnChange(func() { calls.Add(1) })
 		expect := func(when string, active bool, wantCalls int32) {
 			t.Helper()
 			if synctest.Wait(); detector.Active() != active || calls.Load() != wantCalls {
-				t.Errorf("%s: Active = %t after %d calls of OnInactive", when, detector.Active(), calls.Load())
+				t.Errorf("%s: Active = %t after %d calls of OnChange", when, detector.Active(), calls.Load())
 			}
 		}
 		var running sync.WaitGroup
 		running.Go(func() { _ = detector.Start(t.Context()) })
 		t.Cleanup(running.Wait)
 
-		expect("before the first list", true, 0)
+		if expect("before the first list", true, 0); detector.Held() {
+			t.Error("the lease counts as held before it has been read")
+		}
 		send("BOOKMARK", coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{
 			ResourceVersion: "1", Annotations: map[string]string{metav1.InitialEventsAnnotationKey: "true"},
 		}})
@@ -56,8 +58,10 @@ func TestDetectorIsActiveUntilTheLeaseExpires(t *testing.T) {
 			Spec:       coordinationv1.LeaseSpec{HolderIdentity: new("them"), LeaseDurationSeconds: new(int32(15))},
 		})
 		time.Sleep(14 * time.Second)
-		expect("while the lease is held", true, 1)
+		if expect("while the lease is held", true, 2); !detector.Held() {
+			t.Error("the lease does not count as held")
+		}
 		time.Sleep(time.Second)
-		expect("once it has expired", false, 2)
+		expect("once it has expired", false, 3)
 	})
 }

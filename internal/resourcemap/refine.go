@@ -66,13 +66,7 @@ func (v *viewer) Find(query related.Query, role related.Role) ([]related.Object,
 	if !query.Kind.Public && !v.m.policy.MaySee(v.namespace, query.Namespace) {
 		return nil, false
 	}
-	objects, state, version := v.m.findRelated(query)
-	if v.queries == nil {
-		v.queries = make(map[related.Query]relatedVersion, len(v.toRefine))
-	}
-	if _, asked := v.queries[query]; !asked {
-		v.queries[query] = version
-	}
+	objects, state := v.ask(query)
 	if role == related.Decides {
 		// Without permission the verdict stands. Any other failure may hide a crash loop.
 		if v.DependOn(state); state.Phase == reflector.Failing && state.Reason != reflector.ReasonForbidden {
@@ -85,4 +79,16 @@ func (v *viewer) Find(query related.Query, role related.Role) ([]related.Object,
 		return nil, false
 	}
 	return objects, true
+}
+
+// ask answers a query, and notes it for Subscribe.
+func (v *viewer) ask(query related.Query) ([]related.Object, reflector.Health) {
+	objects, state, version := v.m.findRelated(query)
+	if v.queries == nil {
+		v.queries = make(map[related.Query]relatedVersion, len(v.toRefine))
+	}
+	if _, asked := v.queries[query]; !asked {
+		v.queries[query] = version
+	}
+	return objects, state
 }

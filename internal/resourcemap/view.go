@@ -21,6 +21,8 @@ type View struct {
 	// Members and Subgroups follow Spec. Items that are groups have only their
 	// ID: the map does not hold groups.
 	Members, Subgroups []aggregate.Observed
+	// Sync is the group's RootSync or RepoSync, or nil.
+	Sync *related.Sync
 	// Syncing is true while a first list that the view needs is under way. The
 	// view is incomplete, and the group will be touched when the list ends.
 	Syncing bool
@@ -56,7 +58,7 @@ func Unreadable(state reflector.Health) aggregate.Observed {
 
 // View reports false for a group that is not tracked. It changes nothing, and
 // holds no lock while a refinement runs. The stored group, which may be nil,
-// gives the causes that were found before a restart.
+// names its source, and gives the causes that were found before a restart.
 func (m *Map) View(key types.NamespacedName, stored *kpt.ResourceGroup, now time.Time) (View, bool) {
 	v := &viewer{m: m, namespace: key.Namespace, now: now}
 	if !v.observeGroup(key) {
@@ -64,6 +66,9 @@ func (m *Map) View(key types.NamespacedName, stored *kpt.ResourceGroup, now time
 	}
 	if len(v.toRefine) > 0 {
 		v.refineAll(stored)
+	}
+	if stored != nil {
+		v.Sync = v.findSync(stored)
 	}
 	return v.View, true
 }

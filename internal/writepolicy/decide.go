@@ -28,6 +28,7 @@ const (
 	RateLimited           Reason = "RateLimited"
 	NotIndexed            Reason = "NotIndexed"
 	WatchSyncing          Reason = "WatchSyncing"
+	YieldingToSyncer      Reason = "YieldingToSyncer"
 	WatchInterrupted      Reason = "WatchInterrupted"
 	SubgroupOutdated      Reason = "SubgroupOutdated"
 	WaitingForCause       Reason = "WaitingForCause"
@@ -48,6 +49,8 @@ type Facts struct {
 	Now time.Time
 	// OtherControllerActive is true while Config Sync's controller holds its lease.
 	OtherControllerActive bool
+	// HandingBack is true if the write is the one that takes our conditions off for that controller.
+	HandingBack bool
 	// RetryAt ends the back-off after a failed write.
 	RetryAt time.Time
 	Limiter Limiter
@@ -75,6 +78,14 @@ type Group struct {
 	Ready bool
 	// WrittenSinceApply is true once it holds a status that we computed after the last apply.
 	WrittenSinceApply bool
+	// Members counts the spec's members.
+	Members int
+	// Applying is true while an entry is Pending.
+	Applying bool
+	// AppliedAt is when the last apply was seen, and WrittenAt when we last wrote after it, or zero.
+	AppliedAt, WrittenAt time.Time
+	// TroubleWrites counts the writes since the last apply that had TroublesChanged.
+	TroubleWrites int
 }
 
 // Status describes the status to write, and what it was computed from.
@@ -83,6 +94,11 @@ type Status struct {
 	Ready, Stalled bool
 	// RecordsTemplates is true if it takes a pod template to be the revision's.
 	RecordsTemplates bool
+	// HasSource is true if it reports on a RootSync or RepoSync, and SourceChanged
+	// if that revision or verdict is not the stored one.
+	HasSource, SourceChanged bool
+	// TroublesChanged is true if other members need a person than in the stored status.
+	TroublesChanged bool
 	// Syncing is true if a first list that it needs is under way.
 	Syncing bool
 	// Interrupted is true if it depends on a watch that is not live, and
@@ -102,7 +118,7 @@ type Status struct {
 func Decide(f Facts) Decision {
 	group := f.Group
 	switch {
-	case f.OtherControllerActive:
+	case f.OtherControllerActive && !f.HandingBack:
 		return Decision{Hold: OtherControllerActive}
 	case f.RetryAt.After(f.Now):
 		return Decision{Hold: WriteFailed, Until: f.RetryAt}
@@ -114,6 +130,8 @@ func Decide(f Facts) Decision {
 		return Decision{Hold: WaitingForKpt, Until: kptDoneAt(group)}
 	case f.Limiter.nextWrite().After(f.Now):
 		return Decision{Hold: RateLimited, Until: f.Limiter.nextWrite()}
+	case f.HandingBack:
+		return Decision{}
 	case f.Status == nil:
 		return Decision{Hold: NotIndexed}
 	}
@@ -128,6 +146,8 @@ func Decide(f Facts) Decision {
 	switch {
 	case status.Syncing:
 		return Decision{Hold: WatchSyncing}
+	case yieldUntil(group, status).After(f.Now):
+		return Decision{Hold: YieldingToSyncer, Until: yieldUntil(group, status)}
 	case needsLiveWatches && status.Interrupted:
 		return Decision{Hold: WatchInterrupted}
 	case needsLiveWatches && status.SubgroupInterrupted:

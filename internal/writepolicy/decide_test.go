@@ -36,6 +36,10 @@ func TestDecide(t *testing.T) {
 		"a burst of writes":     {Facts{Limiter: busy, Status: plain}, holdFor(RateLimited, time.Second)},
 		"clearing goes at once": {Facts{Limiter: busy, Group: Group{StatusDisabled: true, ByConfigSync: true}}, write},
 
+		"handing back":            {Facts{OtherControllerActive: true, HandingBack: true}, write},
+		"handing back beside kpt": {Facts{OtherControllerActive: true, HandingBack: true, Group: Group{ByKpt: true, SpecSeenAt: noon}}, holdFor(WaitingForKpt, 2*time.Second)},
+
+		"a syncer's large group":       {Facts{Group: Group{ByKpt: true, Members: 300, WrittenSinceApply: true, WrittenAt: noon}, Status: plain}, holdFor(YieldingToSyncer, 3*time.Second)},
 		"Config Sync has yet to write": {Facts{Group: Group{ByConfigSync: true}, Status: plain}, Decision{Hold: WaitingForConfigSync}},
 		"Config Sync is applying":      {Facts{Group: Group{ByConfigSync: true, GenerationObserved: true, PendingSince: noon}, Status: plain}, write},
 

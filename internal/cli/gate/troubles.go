@@ -77,7 +77,7 @@ func (t *troubles) observe(tree *groupstatus.Node, now time.Time) {
 		for _, member := range node.SourceAndMembers() {
 			key := memberKey{node.Ref(), member.ObjectRef}
 			if !member.Unreported {
-				reset = t.firstRecovery(key, member.Problem == "") || reset
+				reset = t.firstRecovery(key, member.IsReady()) || reset
 			}
 			if clock := follow(before[key], node, member, now); clock != nil {
 				t.clocks[key] = clock

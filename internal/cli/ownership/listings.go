@@ -64,7 +64,7 @@ func (o Object) Inventory() string {
 }
 
 func (o Object) ownedBy(group *groupstatus.Group) bool {
-	if source := group.Reading.Source; source != nil {
+	if source := group.Reading.Source; source != nil && !source.IsSync() {
 		return o.appliedBy(source.ObjectRef)
 	}
 	return o.Inventory() != "" && o.Inventory() == group.Labels[kpt.LabelInventoryID]

@@ -28,6 +28,11 @@ func (p *pass) facts() writepolicy.Facts {
 			PendingSince:       h.pendingSince,
 			Ready:              p.state == groupstatus.Ready,
 			WrittenSinceApply:  h.written,
+			Members:            len(p.object.Spec.Resources),
+			Applying:           slices.ContainsFunc(p.object.Status.ResourceStatuses, isPending),
+			AppliedAt:          p.group.AppliedAt,
+			WrittenAt:          h.writtenAt,
+			TroubleWrites:      h.troubleWrites,
 		},
 	}
 }
@@ -41,6 +46,9 @@ func (p *pass) statusFacts(next computed, basis statusBasis, confirmed bool) *wr
 		Ready:               isTrue(next.status, kpt.ConditionReady),
 		Stalled:             isTrue(next.status, kpt.ConditionStalled),
 		RecordsTemplates:    next.recordsTemplates,
+		HasSource:           next.view.Sync != nil,
+		SourceChanged:       sourceNewsOf(next.status) != sourceNewsOf(p.object.Status),
+		TroublesChanged:     !groupstatus.SameTroubles(next.status, p.object.Status),
 		Syncing:             next.view.Syncing,
 		Interrupted:         next.view.Interrupted,
 		SubgroupInterrupted: basis.subgroupInterrupted,
@@ -50,11 +58,24 @@ func (p *pass) statusFacts(next computed, basis statusBasis, confirmed bool) *wr
 	}
 }
 
+// sourceNews is what a gate decides by, of all that a status says of a RootSync or RepoSync.
+type sourceNews struct{ revision, reason string }
+
+func sourceNewsOf(status kpt.ResourceGroupStatus) sourceNews {
+	news := sourceNews{revision: groupstatus.SyncRevision(status)}
+	if synced := kpt.FindCondition(status.Conditions, groupstatus.ConditionSynced); synced != nil {
+		news.reason = synced.Reason
+	}
+	return news
+}
+
+func isPending(entry kpt.ResourceStatus) bool { return entry.Actuation == kpt.ActuationPending }
+
 // leftPending reports whether a syncer has left an entry Pending. One that has
 // our condition is from an apply that died: the next apply writes it afresh.
 func leftPending(group *kpt.ResourceGroup) bool {
 	return slices.ContainsFunc(group.Status.ResourceStatuses, func(entry kpt.ResourceStatus) bool {
-		return entry.Actuation == kpt.ActuationPending && kpt.FindCondition(entry.Conditions, kpt.ConditionHealthy) == nil
+		return isPending(entry) && kpt.FindCondition(entry.Conditions, kpt.ConditionHealthy) == nil
 	})
 }
 

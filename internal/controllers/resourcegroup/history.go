@@ -55,6 +55,9 @@ type sinceApply struct {
 	// limiter is here so that writes that answer a syncer are not rate-limited.
 	limiter      writepolicy.Limiter
 	pendingSince time.Time
+	writtenAt    time.Time
+	// troubleWrites counts the writes that changed which members need a person.
+	troubleWrites int
 }
 
 // stored is a version of a group, and how it reads.

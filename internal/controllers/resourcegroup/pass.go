@@ -46,6 +46,9 @@ func (p *pass) run(ctx context.Context) time.Time {
 	var next computed
 	var basis statusBasis
 	facts := p.facts()
+	if facts.OtherControllerActive {
+		return p.handBack(ctx, facts)
+	}
 	decision := writepolicy.Decide(facts)
 	if decision.Hold == writepolicy.NotIndexed {
 		// Read before the view is taken, so that the view has what was confirmed.
@@ -103,7 +106,7 @@ func (p *pass) compute() (result computed, indexed bool) {
 	}
 
 	whole := aggregate.Compute(aggregate.Input{
-		Group: p.object, Members: view.Members, Subgroups: view.Subgroups, Cycle: cycle, Now: p.now, RolloutUntil: p.rolloutUntil(),
+		Group: p.object, Members: view.Members, Subgroups: view.Subgroups, Sync: view.Sync, Cycle: cycle, Now: p.now, RolloutUntil: p.rolloutUntil(),
 	})
 	view.NextChange = related.Earlier(view.NextChange, whole.NextChange)
 	result = computed{view: view, members: whole.Members, warnings: whole.Warnings, recordsTemplates: whole.RecordsTemplates}

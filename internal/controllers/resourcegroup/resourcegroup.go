@@ -44,8 +44,10 @@ type Config struct {
 	Recorder record.EventRecorder
 	// OtherControllerActive, if set, stops all writes while it reports true.
 	OtherControllerActive func() bool
-	Metrics               *metrics.Store
-	Policy                scope.Policy
+	// OtherControllerSeen, if set, has our own conditions taken off each group while it reports true.
+	OtherControllerSeen func() bool
+	Metrics             *metrics.Store
+	Policy              scope.Policy
 	// Events gives the key of each group whose status may need to change.
 	Events      <-chan event.TypedGenericEvent[types.NamespacedName]
 	Concurrency int

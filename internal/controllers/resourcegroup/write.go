@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/writepolicy"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -26,6 +27,9 @@ func (p *pass) write(ctx context.Context, status kpt.ResourceGroupStatus) error 
 	p.recordEvent(status)
 	p.measureWrite(status)
 
+	if h.writtenAt = p.now; !groupstatus.SameTroubles(status, p.object.Status) {
+		h.troubleWrites++
+	}
 	p.stored = p.withStatus(status)
 	p.object.ResourceVersion = version
 	h.lastWrite, h.failure, h.backoff = p.stored, kube.NoFailure, kube.Backoff{}
