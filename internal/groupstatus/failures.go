@@ -62,7 +62,7 @@ func (f *failureFinder) visit(node *Node, failedBefore bool) {
 			f.found = append(f.found, Failure{Group: at.group, Member: m.ObjectRef, MayRecover: m.mayRecover(), FailedBefore: failedBefore || m.failedBefore})
 		}
 	}
-	if !explained || !node.Group.Reading.decidedByEntries || node.Reason == kpt.ReasonSubgroupCycle {
+	if !explained || node.atOtherRevision || !node.Group.Reading.decidedByEntries || node.Reason == kpt.ReasonSubgroupCycle {
 		f.found = append(f.found, Failure{Group: at.group})
 	}
 	for _, subgroup := range node.Subgroups {

@@ -34,6 +34,7 @@ type Node struct {
 	Revision  string    `json:"revision,omitempty"`
 	Current   int       `json:"current"`
 	Total     int       `json:"total"`
+	Versions
 	// Source is the inventory that a mirrored group follows.
 	Source    *Member  `json:"source,omitempty"`
 	Members   []Member `json:"members,omitempty"`

@@ -28,6 +28,8 @@ type Source struct {
 
 	// Syncs is the mirror's own memory.
 	Syncs Syncs `json:"syncs,omitzero"`
+	// Release is set for a Helm release.
+	Release *Release `json:"release,omitempty"`
 }
 
 // RemoteNote is part of the Ready message of a group whose source is Remote.

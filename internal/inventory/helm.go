@@ -6,11 +6,15 @@ import (
 	"math"
 	"regexp"
 	"strconv"
+	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
 
 // Helm reads releases from their Secrets, one for each revision.
@@ -39,28 +43,94 @@ func readReleaseSecret(secret *Object) Inventory {
 	}
 	// A superseded revision is Unknown here, so most Secrets are never unpacked.
 	if read.SourceStatus = releaseStatus(name, status); read.SourceStatus.Status == kpt.Unknown {
+		read.attempt.superseded = status == "superseded"
 		return read
 	}
-	members, err := releaseMembers(secret, name)
-	if err != nil {
+	switch whole, err := read.withPayload(secret); {
+	case err == nil:
+		return whole
+	case read.SourceStatus.Status == kpt.Failed:
+		return read // What cannot be read may be just why it failed.
+	default:
 		return read.failedToRead(fmt.Errorf("in Secret %s, %w", secret.Name, err))
 	}
-	return read.withMembers(members)
 }
 
-// releaseStatus leaves out the release's own description of a failure, which
-// can quote values and manifests.
+// releaseStatus is what the Secret's label alone says.
 func releaseStatus(name, status string) SourceStatus {
 	switch status {
 	case "deployed":
 		return applied
 	case "failed":
-		return newStatus(kpt.Failed, "ReleaseFailed", "the newest revision failed; helm history "+name+" says why")
+		return releaseFailed(name, "")
 	case "pending-install", "pending-upgrade", "pending-rollback":
-		return newStatus(kpt.InProgress, ReasonNotApplied, "the newest revision is "+status)
+		return newStatus(kpt.InProgress, ReasonNotApplied, "the revision is "+status)
 	case "uninstalling":
 		return deleting
 	default:
 		return newStatus(kpt.Unknown, "ReleaseStatusUnknown", fmt.Sprintf("the newest revision has the status %q", status))
 	}
+}
+
+func releaseFailed(name, cause string) SourceStatus {
+	return newStatus(kpt.Failed, groupstatus.ReasonReleaseFailed, cmp.Or(cause, "the revision failed")+"; helm history "+name+" says more")
+}
+
+func (i Inventory) withPayload(secret *Object) (Inventory, error) {
+	content, err := decodeRelease(secret, i.Key.Name)
+	if err != nil {
+		return i, err
+	}
+	manifest, err := readManifest(content.Manifest, content.Namespace)
+	if err != nil {
+		return i, err
+	}
+	chart := content.Chart.Metadata
+	i.Release = &groupstatus.Release{Versions: groupstatus.Versions{ChartVersion: groupstatus.Reason(chart.Version), AppVersion: groupstatus.Reason(chart.AppVersion)}}
+	if target, ok := strings.CutPrefix(content.Info.Description, "Rollback to "); ok {
+		i.attempt.rollbackTo, _ = strconv.ParseInt(target, 10, 64)
+	}
+
+	var last *startedHook
+	switch status := &i.SourceStatus; status.Status {
+	case kpt.Failed:
+		last = content.lastHook(content.failedOperation())
+		*status = releaseFailed(i.Key.Name, content.failure(last))
+	case kpt.InProgress:
+		last = content.lastHook(strings.TrimPrefix(secret.Labels["status"], "pending-"))
+		i = i.pending(secret, last, manifest.byFlux)
+	case kpt.Current:
+		if manifest.generated > 0 {
+			*status = newStatus(kpt.Current, "GeneratedNames", fmt.Sprintf("objects with generateName are not followed: the release has %d", manifest.generated))
+		}
+	default:
+	}
+	if last != nil && last.member.Name != "" {
+		i.Release.Hook, err = last.member, manifest.members.add(last.member)
+	}
+	return i.withMembers(&manifest.members), err
+}
+
+// failedOperation tells an upgrade from an install. Helm never marks a rollback failed for a hook.
+func (r *release) failedOperation() string {
+	if strings.HasPrefix(r.Info.Description, "Upgrade ") {
+		return "upgrade"
+	}
+	return "install"
+}
+
+// pending starts the clock, unless the release is Flux's: that has a time-out of
+// its own, and fails what it finds pending when it starts again.
+func (i Inventory) pending(secret *Object, last *startedHook, byFlux bool) Inventory {
+	var busyFor time.Duration
+	if last != nil {
+		busyFor, i.SourceStatus = last.after, newStatus(kpt.InProgress, ReasonNotApplied, i.SourceStatus.Message+", and got as far as "+last.title)
+	}
+	if !byFlux && !secret.CreationTimestamp.IsZero() {
+		i.attempt.idleSince = secret.CreationTimestamp.Add(busyFor).UTC()
+		if own, err := time.ParseDuration(secret.Labels[rollcall.AnnotationStuckAfter]); err == nil && own > 0 {
+			i.attempt.stuckAfter = own
+		}
+	}
+	return i
 }

@@ -8,37 +8,48 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"strings"
-
-	"go.yaml.in/yaml/v2"
-
-	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	"time"
 )
 
 // No error in this file wraps a parser's error: that could quote the Secret.
 
 const (
-	maxReleaseBytes = 64 << 20
-	// maxDocumentMarks bounds the nodes of one YAML document, each of which takes
-	// a hundred times its text in memory.
-	maxDocumentMarks = 500_000
-
-	errReleaseTooLarge  = limitError("the release unpacks to more than the limit of 64 MiB")
-	errDocumentTooLarge = limitError("a document of the manifest has more than the limit of 500,000 YAML punctuation marks")
+	maxReleaseBytes    = 64 << 20
+	errReleaseTooLarge = limitError("the release unpacks to more than the limit of 64 MiB")
 )
 
 type releaseData struct {
 	Release []byte `json:"release"`
 }
 
+// release is one revision as Helm stores it, without its values and templates.
 type release struct {
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
 	Manifest  string `json:"manifest"`
+	Info      struct {
+		LastDeployed helmTime `json:"last_deployed"`
+		// Description can quote values and manifests, so it must never be kept.
+		Description string `json:"description"`
+	} `json:"info"`
+	Chart struct {
+		Metadata struct {
+			Version    string `json:"version"`
+			AppVersion string `json:"appVersion"`
+		} `json:"metadata"`
+	} `json:"chart"`
+	Hooks []hook `json:"hooks"`
 }
 
-func releaseMembers(secret *Object, name string) (*memberList, error) {
+// helmTime is on the clock of the machine that ran helm. Helm 3 writes "" for none.
+type helmTime string
+
+func (t helmTime) time() time.Time {
+	parsed, _ := time.Parse(time.RFC3339, string(t))
+	return parsed
+}
+
+func decodeRelease(secret *Object, name string) (*release, error) {
 	data, err := decode[releaseData]("data", secret.Data)
 	if err != nil || len(data.Release) == 0 {
 		return nil, errors.New("the key release is missing")
@@ -51,22 +62,8 @@ func releaseMembers(secret *Object, name string) (*memberList, error) {
 	if err != nil || content.Name != name {
 		return nil, fmt.Errorf("the key release does not hold the JSON of a release named %s", name)
 	}
-
-	members, number := &memberList{}, 0
-	for text := range documents(content.Manifest) {
-		number++
-		if countMarks(text) > maxDocumentMarks {
-			return nil, errDocumentTooLarge
-		}
-		var object *manifestObject
-		if yaml.Unmarshal([]byte(text), &object) != nil {
-			return nil, fmt.Errorf("document %d of the manifest is not the YAML of an object", number)
-		}
-		if err := object.addTo(members, cmp.Or(content.Namespace, secret.Namespace)); err != nil {
-			return nil, err
-		}
-	}
-	return members, nil
+	content.Namespace = cmp.Or(content.Namespace, secret.Namespace)
+	return &content, nil
 }
 
 func unpack(encoded []byte) ([]byte, error) {
@@ -100,70 +97,4 @@ func gunzip(to io.Writer, packed []byte) (size int64, err error) {
 	default:
 		return size, nil
 	}
-}
-
-// documents splits a manifest where Helm does: at each --- that starts a line.
-func documents(manifest string) iter.Seq[string] {
-	return strings.SplitSeq(strings.TrimPrefix(manifest, "---"), "\n---")
-}
-
-func countMarks(text string) (marks int) {
-	for _, mark := range []string{":", ",", "- ", "-\n", "-\r", "?", "[", "{"} {
-		marks += strings.Count(text, mark)
-	}
-	return marks
-}
-
-// manifestObject is the identity of an object, or a list of objects.
-type manifestObject struct {
-	head struct {
-		APIVersion string `yaml:"apiVersion"`
-		Kind       string `yaml:"kind"`
-		Metadata   struct {
-			Namespace string `yaml:"namespace"`
-			Name      string `yaml:"name"`
-		} `yaml:"metadata"`
-	}
-	isList bool
-	items  []*manifestObject
-}
-
-// UnmarshalYAML reads items only in a list. An object with a name is no list,
-// even if its kind ends in List, as AllowList does.
-func (o *manifestObject) UnmarshalYAML(unmarshal func(any) error) error {
-	if err := unmarshal(&o.head); err != nil {
-		return err
-	}
-	if o.isList = o.head.Kind == "List" || strings.HasSuffix(o.head.Kind, "List") && o.head.Metadata.Name == ""; !o.isList {
-		return nil
-	}
-	var list struct {
-		Items []*manifestObject `yaml:"items"`
-	}
-	err := unmarshal(&list)
-	o.items = list.Items
-	return err
-}
-
-// addTo accepts a nil receiver, which is an empty document.
-func (o *manifestObject) addTo(members *memberList, namespace string) error {
-	if o == nil {
-		return nil
-	}
-	if !o.isList {
-		ref := kpt.ObjectRef{Kind: o.head.Kind, Namespace: cmp.Or(o.head.Metadata.Namespace, namespace), Name: o.head.Metadata.Name}
-		if group, _, grouped := strings.Cut(o.head.APIVersion, "/"); grouped {
-			ref.Group = group
-		}
-		return members.add(ref)
-	}
-	for _, item := range o.items {
-		if item != nil && item.head.Kind == "" {
-			item.head.APIVersion, item.head.Kind = o.head.APIVersion, strings.TrimSuffix(o.head.Kind, "List")
-		}
-		if err := item.addTo(members, namespace); err != nil {
-			return err
-		}
-	}
-	return nil
 }

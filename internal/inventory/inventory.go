@@ -69,11 +69,14 @@ type Inventory struct {
 	Automatic bool
 	// Syncs is what is remembered of an Application.
 	Syncs groupstatus.Syncs
+	// Release is set for a Helm release that could be read. It is shared, so copy it before changing it.
+	Release *groupstatus.Release
 
 	// application is set for an Application that can be read, and never changes.
 	application *applicationFacts
 	// sequence orders the records of one inventory.
 	sequence int64
+	attempt  helmAttempt
 	// keepEarlier is set while the record does not show the outcome of the last
 	// attempt, as during a retry. After then keeps an earlier SourceStatus of the
 	// same revision, if it has one of these statuses.
@@ -86,6 +89,7 @@ func (i Inventory) Equal(other Inventory) bool {
 		i.Revision == other.Revision && i.SourceStatus == other.SourceStatus && i.sequence == other.sequence &&
 		i.Syncs == other.Syncs && reflect.DeepEqual(i.application, other.application) &&
 		i.Automatic == other.Automatic && slices.Equal(i.Heads, other.Heads) &&
+		i.Release.Equal(other.Release) && i.attempt == other.attempt &&
 		slices.Equal(i.keepEarlier, other.keepEarlier) && slices.Equal(i.Members, other.Members)
 }
 
@@ -142,7 +146,7 @@ func (s SourceStatus) repeats(before SourceStatus) bool {
 // last applied one count too.
 func Newest(records []Inventory) Inventory {
 	bySequence := func(a, b Inventory) int { return cmp.Compare(a.sequence, b.sequence) }
-	newest := slices.MaxFunc(records, bySequence)
+	newest := slices.MaxFunc(records, bySequence).withEarlierFailures(records)
 	if !newest.Listed || newest.SourceStatus.Status == kpt.Current {
 		return newest
 	}

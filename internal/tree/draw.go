@@ -78,7 +78,7 @@ func (s Style) groupBranch(node *groupstatus.Node, kind string, isRoot bool) bra
 		facts = append(facts, counts(node)+" current")
 	}
 	if node.Revision != "" {
-		facts = append(facts, "revision "+s.revision(node.Revision))
+		facts = append(facts, "revision "+s.revisionOf(node))
 	}
 	if node.Repeated {
 		facts = append(facts, "shown elsewhere")
@@ -225,4 +225,19 @@ func counts(n *groupstatus.Node) string {
 	default:
 		return ""
 	}
+}
+
+// revisionOf adds a Helm release's versions, as in "3 (chart 1.2.0, app v8)".
+func (s Style) revisionOf(n *groupstatus.Node) string {
+	var versions string
+	if n.ChartVersion != "" {
+		versions = "chart " + n.ChartVersion
+	}
+	if n.AppVersion != "" {
+		versions = join(", ", versions, "app "+n.AppVersion)
+	}
+	if versions == "" {
+		return s.revision(n.Revision)
+	}
+	return s.revision(n.Revision + " (" + versions + ")")
 }

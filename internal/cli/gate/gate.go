@@ -88,6 +88,7 @@ type root struct {
 	// appliedAt is when the awaited revision was first seen applied.
 	appliedAt time.Time
 	troubles  troubles
+	install   install
 }
 
 // New returns a gate that has seen nothing.
@@ -112,6 +113,7 @@ func (g *Gate) Observe(view query.View, now time.Time) Decision {
 		if group := view.Index[ref].Group; group != nil && g.Revision != "" && !g.roots[ref].sawRevision {
 			g.roots[ref].sawRevision = group.IsAt(g.Revision)
 		}
+		g.roots[ref].install.observe(view.Index[ref].Group, g.Revision)
 	}
 	g.now = now
 	nodes := g.awaitedTrees(view)
@@ -208,6 +210,10 @@ func holdFailed(decision *Decision, rulings map[*groupstatus.Node]ruling) {
 
 func (g *Gate) rule(tree *groupstatus.Node) ruling {
 	ruled, root := ruling{outcome: g.outcomeOf(tree)}, g.roots[tree.Ref()]
+	if root != nil && root.install.failIfUninstalled(tree) {
+		// A group that someone has deleted comes back at once.
+		return ruling{outcome: Failed, uncertain: true}
+	}
 	if ruled.outcome == Failed {
 		ruled = g.ruleOnFailure(tree, root)
 	}

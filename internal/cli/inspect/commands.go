@@ -17,6 +17,8 @@ func (c *Client) memberCommand(id kpt.ObjectRef, member groupstatus.Member) stri
 		resource += "." + id.Group
 	}
 	switch {
+	case resource == "release.helm.sh":
+		return c.helmHistory(id)
 	case resource == "" || strings.HasPrefix(resource, "-"):
 		return "" // kubectl would take it for a flag.
 	case member.Status == kpt.NotFound:
@@ -27,6 +29,24 @@ func (c *Client) memberCommand(id kpt.ObjectRef, member groupstatus.Member) stri
 		return c.command(id.Namespace, "describe", resource+"/"+id.Name)
 	}
 }
+
+// helmHistory is empty if helm lacks a flag that leads to the same cluster.
+func (c *Client) helmHistory(release kpt.ObjectRef) string {
+	if strings.HasPrefix(release.Name, "-") {
+		return ""
+	}
+	words := []string{"helm", "history", release.Name, "-n", release.Namespace}
+	for flag := range slices.Chunk(c.flags, 2) {
+		name, known := helmFlags[flag[0]]
+		if !known {
+			return ""
+		}
+		words = append(words, name, flag[len(flag)-1])
+	}
+	return commandLine(words)
+}
+
+var helmFlags = map[string]string{"--context": "--kube-context", "--kubeconfig": "--kubeconfig"}
 
 // crashCommand describes the pod of a container that never ran, or that something killed: its log does not say why.
 func (c *Client) crashCommand(crashed crash) string {
@@ -44,9 +64,12 @@ func (c *Client) crashCommand(crashed crash) string {
 
 var needsNoQuotes = regexp.MustCompile(`^[\w./:@+,-][\w./:@+,=-]*$`)
 
-// command is empty if it could not be printed as it is.
 func (c *Client) command(namespace string, args ...string) string {
-	words := slices.Concat([]string{"kubectl"}, args, []string{"-n", namespace}, c.flags)
+	return commandLine(slices.Concat([]string{"kubectl"}, args, []string{"-n", namespace}, c.flags))
+}
+
+// commandLine is empty if the words could not be printed as they are.
+func commandLine(words []string) string {
 	for i, word := range words {
 		if !needsNoQuotes.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

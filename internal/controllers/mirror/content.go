@@ -26,6 +26,9 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 		last := lastKnown(stored)
 		if record = record.After(last); !record.Listed {
 			record.Members, record.Revision = last.Members, cmp.Or(record.Revision, last.Revision)
+			if record.Revision == last.Revision {
+				record.Release = last.Release
+			}
 		}
 	}
 	status := record.SourceStatus
@@ -36,6 +39,7 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 		source: groupstatus.Source{
 			ObjectRef: source, Status: status.Status, Reason: status.Reason, Message: status.Message,
 			Failing: status.Failing, Remote: status.Remote, Heads: record.Heads, Automatic: record.Automatic, Syncs: record.Syncs,
+			Release: record.Release,
 		},
 		revision: record.Revision, members: record.Members,
 	}
@@ -49,6 +53,7 @@ func lastKnown(group *kpt.ResourceGroup) inventory.Inventory {
 			Status: source.Status, Reason: source.Reason, Message: source.Message, Failing: source.Failing, Remote: source.Remote,
 		}
 		last.Heads, last.Automatic, last.Syncs = source.Heads, source.Automatic, source.Syncs
+		last.Release = source.Release
 	}
 	return last
 }

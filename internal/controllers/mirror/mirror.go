@@ -3,6 +3,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/inventory"
 	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/podstate"
 	"rollcall.dev/rollcall/internal/scope"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -41,6 +43,8 @@ type Config struct {
 	Sources []*inventory.Source
 	Clock   clock.WithTicker
 	Log     logr.Logger
+	// StuckAfter is how long a Helm release may be pending, or 0 for the default.
+	StuckAfter time.Duration
 }
 
 // Controller reconciles the mirrored groups.
@@ -148,9 +152,30 @@ func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (aga
 	if c.config.Groups.Health().Phase != reflector.Live {
 		return c.config.Clock.Now().Add(storePoll)
 	}
+	due := c.age(views)
 	next := newPlan(views, c.storedGroups(), scope.NewLocator(c.config.Policy, snapshot))
 	c.clashes.report(ctx, next.clashes)
-	return c.write(ctx, next.changes)
+	return earlier(c.write(ctx, next.changes), due)
+}
+
+// age brings the records up to the present, and returns when time will next change one, or zero.
+func (c *Controller) age(views []sourceView) (due time.Time) {
+	now, stuckAfter := c.config.Clock.Now(), cmp.Or(c.config.StuckAfter, podstate.DefaultStuckAfter)
+	for _, view := range views {
+		for key, record := range view.records.items {
+			aged, next := record.At(now, stuckAfter)
+			view.records.items[key], due = aged, earlier(due, next)
+		}
+	}
+	return due
+}
+
+// earlier takes zero for never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }
 
 // write returns when to retry, or zero if nothing waits.

@@ -1,0 +1,93 @@
+package inventory
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"rollcall.dev/rollcall/internal/groupstatus"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+// hook is one of a release's hooks. Helm stores the phase Running just before it
+// creates the object, and the outcome only with its next write to the release.
+type hook struct {
+	Kind           string   `json:"kind"`
+	Path           string   `json:"path"`
+	Manifest       string   `json:"manifest"`
+	Events         []string `json:"events"`
+	DeletePolicies []string `json:"delete_policies"`
+	LastRun        struct {
+		StartedAt helmTime `json:"started_at"`
+		Phase     string   `json:"phase"`
+	} `json:"last_run"`
+}
+
+// startedHook is the hook that a revision's operation started last.
+type startedHook struct {
+	// title is as in "the pre-upgrade hook Job shop/migrate".
+	title  string
+	failed bool
+	// member is zero unless the object can tell why Helm waits or has failed.
+	member kpt.ObjectRef
+	// after is how long the operation had run by then.
+	after time.Duration
+}
+
+// lastHook returns nil unless a hook of the operation (install, upgrade or
+// rollback) has started, and is not known to have succeeded. A rollback copies
+// the hooks of an older revision with their runs, which do not count.
+func (r *release) lastHook(operation string) *startedHook {
+	began := r.Info.LastDeployed.time()
+	for _, h := range r.Hooks {
+		events := slices.DeleteFunc(slices.Clone(h.Events), func(event string) bool { return event != "pre-"+operation && event != "post-"+operation })
+		after, phase := h.LastRun.StartedAt.time().Sub(began), h.LastRun.Phase
+		if len(events) == 0 || after < 0 || phase == "" || phase == "Succeeded" {
+			continue
+		}
+		started := &startedHook{failed: phase == "Failed", after: after}
+		name := h.Kind + " of " + h.Path
+		if contents, err := readManifest(h.Manifest, r.Namespace); err == nil && len(contents.members.refs) == 1 {
+			ref := contents.members.refs[0]
+			name = groupstatus.DisplayName(ref)
+			if deleted := started.failed && slices.Contains(h.DeletePolicies, "hook-failed"); !deleted && helmWaitsFor(ref) {
+				started.member = ref
+			}
+		}
+		started.title = "the " + strings.Join(events, " or ") + " hook " + name
+		return started
+	}
+	return nil
+}
+
+func helmWaitsFor(hook kpt.ObjectRef) bool {
+	return hook.Group == "batch" && hook.Kind == "Job" || hook.Group == "" && hook.Kind == "Pod"
+}
+
+// failureCauses give words of our own for what Helm 3 and 4 put in a description. The first that is found counts.
+var failureCauses = []struct{ mark, cause string }{
+	{"warning: Hook ", "it could not be created"},
+	{"BackoffLimitExceeded", "its pods failed too often"},
+	{"DeadlineExceeded", "it passed its own deadline"},
+	{"Job Failed", "a Job failed"},
+	{"context canceled", "helm was interrupted"},
+	{"context deadline exceeded", "helm timed out waiting"},
+	{"timed out waiting for the condition", "helm timed out waiting"},
+}
+
+// failure says why a revision failed. It never quotes the description.
+func (r *release) failure(last *startedHook) string {
+	var parts []string
+	if last != nil && last.failed {
+		parts = append(parts, last.title+" failed")
+	} else if last != nil {
+		parts = append(parts, last.title+" had not finished")
+	}
+	for _, known := range failureCauses {
+		if strings.Contains(r.Info.Description, known.mark) {
+			parts = append(parts, known.cause)
+			break
+		}
+	}
+	return strings.Join(parts, ": ")
+}
