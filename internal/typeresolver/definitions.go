@@ -1,6 +1,7 @@
 package typeresolver
 
 import (
+	"regexp"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -40,7 +41,17 @@ type crdVersion struct {
 			} `json:"properties"`
 		} `json:"openAPIV3Schema"`
 	} `json:"schema"`
+	Columns []printerColumn `json:"additionalPrinterColumns"`
 }
+
+type printerColumn struct {
+	JSONPath string `json:"jsonPath"`
+}
+
+// healthPath leaves out conditions such as Programmed, which many working objects never get.
+var healthPath = regexp.MustCompile(`^\.status\.(phase$|conditions\[.*["'](Ready|Available)["'])`)
+
+func (c printerColumn) showsHealth() bool { return healthPath.MatchString(c.JSONPath) }
 
 // servedTypeOf returns the type that a CRD serves, or nil while it serves none.
 func servedTypeOf(crd *crdObject) *servedType {
@@ -60,6 +71,7 @@ func servedTypeOf(crd *crdObject) *servedType {
 			GroupKind: schema.GroupKind{Group: crd.Spec.Group, Kind: names.Kind},
 			Version:   preferred.Name, Resource: names.Plural, Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped,
 			PromisesConditions: preferred.Schema.OpenAPIV3Schema.Properties.Status.Properties.Conditions != nil,
+			PrintsHealth:       slices.ContainsFunc(preferred.Columns, printerColumn.showsHealth),
 		},
 		aliases:   aliasesOf(names.Kind, names.Plural, names.Singular, names.ShortNames),
 		watchable: true,

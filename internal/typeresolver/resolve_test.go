@@ -97,13 +97,14 @@ func TestAWatchedCRDOutranksDiscovery(t *testing.T) {
 	if err := kjson.UnmarshalCaseSensitivePreserveInts([]byte(`{
 		"spec": {"group": "a.io", "scope": "Namespaced", "versions": [
 			{"name": "v1", "served": true}, {"name": "v3", "served": false},
-			{"name": "v2", "served": true, "schema": {"openAPIV3Schema": {"properties": {"status": {"properties": {"conditions": {"type": "array"}}}}}}}]},
+			{"name": "v2", "served": true, "additionalPrinterColumns": [{"jsonPath": ".status.conditions[?(@.type==\"Ready\")].status"}],
+				"schema": {"openAPIV3Schema": {"properties": {"status": {"properties": {"conditions": {"type": "array"}}}}}}}]},
 		"status": {"acceptedNames": {"kind": "Widget", "plural": "widgets"}, "conditions": [{"type": "Established", "status": "True"}]}
 	}`), &crd); err != nil {
 		t.Fatal(err)
 	}
 	widget := servedTypeOf(&crd)
-	if !widget.PromisesConditions || !widget.Namespaced {
+	if !widget.PromisesConditions || !widget.PrintsHealth || !widget.Namespaced {
 		t.Errorf("type = %+v", widget)
 	}
 
@@ -120,6 +121,18 @@ func TestAWatchedCRDOutranksDiscovery(t *testing.T) {
 	known.setDiscovered(serving("a.io/v1 Widget widgets"), time.Now())
 	known.setCRDs(nil, time.Now())
 	expect(t, &known, "a.io", "Widget", "NotFound")
+}
+
+func TestWhichColumnsShowHealth(t *testing.T) {
+	for path, want := range map[string]bool{
+		`.status.phase`: true, `.status.conditions[?(@.type == 'Available')].reason`: true,
+		`.status.phaseCount`: false, `.spec.phase`: false, `.status.conditions[?(@.type=="Programmed")].status`: false,
+		`.status.conditions[?(@.type=="SecretReady")].status`: false,
+	} {
+		if got := (printerColumn{path}).showsHealth(); got != want {
+			t.Errorf("%s: got %t", path, got)
+		}
+	}
 }
 
 func TestFailingDiscoveryCannotSayNotFound(t *testing.T) {

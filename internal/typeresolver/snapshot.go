@@ -29,6 +29,8 @@ type Type struct {
 	Namespaced        bool
 	// PromisesConditions is true if the kind's CRD has status.conditions in its schema.
 	PromisesConditions bool
+	// PrintsHealth is true if its CRD has a printer column for a phase, or for the condition Ready or Available.
+	PrintsHealth bool
 }
 
 // GVR returns the resource.

@@ -59,7 +59,7 @@ func (o observer) examine(object *unstructured.Unstructured) (finding resourcema
 		}
 	}()
 	now := o.clock.Now()
-	finding.Verdict = o.judge(object, health.Facts{Now: now, StuckAfter: o.stuckAfter, SchemaPromisesConditions: o.served.PromisesConditions})
+	finding.Verdict = o.judge(object, health.Facts{Now: now, StuckAfter: o.stuckAfter, SchemaPromisesConditions: o.served.PromisesConditions, StatusRequired: o.served.PrintsHealth})
 	finding.Refinement = related.For(object, finding.Verdict, now)
 	if by := finding.Verdict.DecidedBy; by != health.DecidedByAnnotation && by != health.DecidedByDeletion {
 		finding.Template = podtemplate.DigestOf(field.ObjectOf(object.Object))

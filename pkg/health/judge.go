@@ -36,6 +36,9 @@ type Facts struct {
 	Now time.Time
 	// SchemaPromisesConditions is whether the kind's CRD declares status.conditions.
 	SchemaPromisesConditions bool
+	// StatusRequired is whether every object of the kind gets a status, as when its
+	// CRD prints a Ready column. One that has none then never turns Current by waiting.
+	StatusRequired bool
 	// StuckAfter is how long a trouble that may pass, such as an image that cannot
 	// be pulled, may last before it is Failed. 0 means 10 minutes. The object's
 	// annotation rollcall.dev/stuck-after outranks it.
@@ -107,6 +110,9 @@ func (j *Judge) decide(gk schema.GroupKind, obj field.Object, facts Facts) Verdi
 	if rule := j.builtInRuleFor(gk); rule != nil {
 		obj = flux.AsBeforeSuspension(gk, obj)
 		return verdictOf(rule.applyBuiltIn(obj, facts), DecidedByBuiltInPrefix+rule.name)
+	}
+	if facts.StatusRequired {
+		return verdictOf(readRequiredStatus(obj).Finding, DecidedByConventions)
 	}
 	return verdictOf(convention.Read(obj, facts.SchemaPromisesConditions).Finding, DecidedByConventions)
 }
