@@ -56,7 +56,7 @@ func (p pod) nodeTimes() (first, last time.Time) {
 		if !isSet(t) {
 			return
 		}
-		if last = later(last, t); first.IsZero() || t.Before(first) {
+		if last = Later(last, t); first.IsZero() || t.Before(first) {
 			first = t
 		}
 	}
@@ -76,7 +76,7 @@ func (p pod) nodeTimes() (first, last time.Time) {
 func writtenAt(pod field.Object, subresource string) (written time.Time) {
 	for _, entry := range pod.Metadata.Maps("managedFields") {
 		if entry.String("subresource") == subresource {
-			written = later(written, entry.Time("time"))
+			written = Later(written, entry.Time("time"))
 		}
 	}
 	return written

@@ -84,7 +84,7 @@ func (p pod) loopStart(c container, crashes int64, crashed time.Time) (began tim
 		const reportingLag = time.Minute
 		born := p.Status.Time("startTime")
 		if initialized := p.Condition("Initialized"); !c.init && initialized.Truth == field.True {
-			born = later(born, initialized.Since())
+			born = Later(born, initialized.Since())
 		}
 		if wholeLife := loopLength(crashes, run); !born.IsZero() && crashed.Sub(born) <= wholeLife+wholeLife/4+reportingLag {
 			return born, false

@@ -135,13 +135,13 @@ func (p pod) changedAt() time.Time {
 	}
 	var latest time.Time
 	for _, c := range p.containers {
-		latest = later(latest, later(c.runningSince(), c.lastRun().Time("finishedAt")))
+		latest = Later(latest, Later(c.runningSince(), c.lastRun().Time("finishedAt")))
 	}
 	// A container that has run for long is not starting, even if it turns ready again.
 	if ready := p.ready.Since(); p.ready.Truth == field.True && (latest.IsZero() || ready.Sub(latest) < longRun) {
-		latest = later(latest, ready)
+		latest = Later(latest, ready)
 	}
-	return later(p.clock.reported(latest), p.Created())
+	return Later(p.clock.reported(latest), p.Created())
 }
 
 func (p pod) notReady(phase string) Trouble {
@@ -152,7 +152,7 @@ func (p pod) notReady(phase string) Trouble {
 			since := cmp.Or(p.ready.Since(), p.Created())
 			if p.Generation > 1 {
 				// Its spec has changed, as when a scheduling gate was lifted.
-				since = later(since, writtenAt(p.Object, ""))
+				since = Later(since, writtenAt(p.Object, ""))
 			}
 			return Trouble{Severity: Blocked, Reason: scheduled.Reason, Detail: Quote(cmp.Or(scheduled.Message, "no node fits it")), Since: since}
 		case reasons.SchedulingGated:
@@ -177,7 +177,7 @@ func (p pod) notReady(phase string) Trouble {
 			const probeFailures = 2 * time.Minute
 			return Trouble{
 				Severity: Waiting, Reason: reasons.ReadinessNotReached, Summary: c.title() + " is not ready",
-				Container: c.name(), EventsSince: later(c.runningSince(), p.ready.Since().Add(-probeFailures)),
+				Container: c.name(), EventsSince: Later(c.runningSince(), p.ready.Since().Add(-probeFailures)),
 			}
 		}
 	}
@@ -191,11 +191,11 @@ func (p pod) notReady(phase string) Trouble {
 func (p pod) unreadySince(c container) time.Time {
 	since := p.ready.Since()
 	if initialized := p.Condition("Initialized"); !c.init && initialized.Truth == field.True {
-		since = later(since, initialized.Since())
+		since = Later(since, initialized.Since())
 	}
 	for _, other := range p.containers {
 		if other.init && other.succeeded() {
-			since = later(since, other.lastRun().Time("finishedAt"))
+			since = Later(since, other.lastRun().Time("finishedAt"))
 		}
 	}
 	return cmp.Or(p.clock.convert(since), p.Created())
@@ -231,7 +231,8 @@ func (p pod) lastFailure() Trouble {
 	return Trouble{Severity: Ended, Reason: reasons.PodFailed, Summary: c.title() + " failed" + c.lastExit(), Detail: c.lastWords(), Container: c.name()}
 }
 
-func later(a, b time.Time) time.Time {
+// Later returns the later of two moments.
+func Later(a, b time.Time) time.Time {
 	if b.After(a) {
 		return b
 	}

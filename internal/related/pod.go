@@ -12,24 +12,30 @@ import (
 	"rollcall.dev/rollcall/pkg/health"
 )
 
-// pods are found by the key of an owner, or by unsettledKey.
+// pods are found by the key of an owner, by a label, or by unsettledKey.
 var pods = &Kind{
 	GVK: corev1.SchemeGroupVersion.WithKind("Pod"), Resource: "pods",
 	Keep: func(obj field.Object, now time.Time) Object {
-		if p := podOf(obj, now); len(p.owners) > 0 {
+		p := podOf(obj, now)
+		if phase := corev1.PodPhase(obj.Status.String("phase")); phase != corev1.PodSucceeded && phase != corev1.PodFailed {
+			p.selectable = selectableOf(obj.Root)
+		}
+		if len(p.owners)+len(p.labels) > 0 {
 			return p
 		}
 		return nil
 	},
 }
 
-// unsettledKey finds the pods that are starting or may be in trouble.
+// unsettledKey finds the owned pods that are starting or may be in trouble.
 const unsettledKey = "unsettled"
 
 // pod is what a cause needs of a pod.
 type pod struct {
 	podstate.State
 	identity
+	// selectable is empty for a pod that has ended.
+	selectable
 	owners []ownerRef
 	// deployment is the one that its ReplicaSet is named after, if any.
 	deployment string
@@ -72,14 +78,14 @@ func podOf(obj field.Object, now time.Time) *pod {
 }
 
 func (p *pod) Keys() []string {
-	keys := make([]string, 0, len(p.owners)+2)
+	keys := append(make([]string, 0, len(p.labels)+len(p.owners)+2), p.labels...)
 	for _, owner := range p.owners {
 		keys = append(keys, owner.key())
 	}
 	if p.deployment != "" {
 		keys = append(keys, identity{kind: "Deployment", name: p.deployment}.key())
 	}
-	if !p.deleting && (p.Trouble.Severity != podstate.None || len(p.Loops)+len(p.Unproven) > 0) {
+	if len(p.owners) > 0 && !p.deleting && (p.Trouble.Severity != podstate.None || len(p.Loops)+len(p.Unproven) > 0) {
 		keys = append(keys, unsettledKey)
 	}
 	return keys

@@ -40,18 +40,18 @@ func TestRestartsLeaveTheCauseAsItIs(t *testing.T) {
 func TestPodMetadata(t *testing.T) {
 	t.Parallel()
 	if kept := keep(t, pods, `metadata: {name: bare}`); kept != nil {
-		t.Errorf("a pod with no owner is kept: %+v", kept)
+		t.Errorf("a pod with no owner or label is kept: %+v", kept)
 	}
 	owned := func(kind, name string) string {
 		return `labels: {pod-template-hash: 5d9}, ownerReferences: [{kind: Node, name: x}, {kind: ` + kind + `, name: ` + name + `, controller: true}]`
 	}
 	for metadata, want := range map[string]string{
-		owned("ReplicaSet", "web-5d9"): "[Node/x ReplicaSet/web-5d9 Deployment/web]",
-		owned("ReplicaSet", "web"):     "[Node/x ReplicaSet/web]",
-		owned("Job", "web-5d9"):        "[Node/x Job/web-5d9]",
+		owned("ReplicaSet", "web-5d9"): "[pod-template-hash=5d9 Node/x ReplicaSet/web-5d9 Deployment/web]",
+		owned("ReplicaSet", "web"):     "[pod-template-hash=5d9 Node/x ReplicaSet/web]",
+		owned("Job", "web-5d9"):        "[pod-template-hash=5d9 Node/x Job/web-5d9]",
 	} {
 		if got := fmt.Sprint(keep(t, pods, `metadata: {`+metadata+`}, status: {`+running+`}`).Keys()); got != want {
-			t.Errorf("the owners of {%s} are %s, want %s", metadata, got, want)
+			t.Errorf("the keys of {%s} are %s, want %s", metadata, got, want)
 		}
 	}
 	for metadata, want := range map[string]string{

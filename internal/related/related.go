@@ -3,7 +3,8 @@
 //
 // To add a refinement, write one file: declare each Kind that it needs,
 // implement Refinement, and put its constructor in refinements. The engine
-// watches whatever a refinement asks for, for as long as it asks.
+// watches whatever a refinement asks for, for as long as it asks. A warning
+// is added likewise, with a warner in warners.
 package related
 
 import (
@@ -42,10 +43,10 @@ func For(obj *unstructured.Unstructured, v health.Verdict, now time.Time) Refine
 	o := subject{Object: field.ObjectOf(obj.Object), kind: obj.GroupVersionKind().GroupKind(), verdict: v, now: now}
 	for _, refinementOf := range refinements {
 		if refinement := refinementOf(o); refinement != nil {
-			return refinement
+			return withWarner(o, refinement)
 		}
 	}
-	return nil
+	return withWarner(o, nil)
 }
 
 // Refinement is what is kept of a member to refine its verdict later. It is
@@ -69,7 +70,9 @@ type Member struct {
 	// Verdict is the member's own at Now, whatever its status. It has no Next.
 	Verdict  health.Verdict
 	Previous Previous
-	Now      time.Time
+	// LastWarning is that of the member's last Result. After a restart it comes from the stored entry.
+	LastWarning Warning
+	Now         time.Time
 	// StuckAfter is how long trouble may last before it is Failed; 0 means the default.
 	StuckAfter time.Duration
 	Finder     Finder
@@ -78,6 +81,7 @@ type Member struct {
 // Result is a refined verdict.
 type Result struct {
 	health.Verdict
+	Warning Warning
 	// Next is when time alone may change it, or zero.
 	Next time.Time
 	// StartedAt is when the long-running containers of a Current member last started, or zero.
@@ -99,6 +103,11 @@ type Kind struct {
 	// Public marks a cluster-scoped kind that refines the members of any tenant.
 	// What is kept of it must be no secret. Other kinds pass the tenant check.
 	Public bool
+	// MetadataOnly is for a kind with a GVK whose body must not be read.
+	MetadataOnly bool
+	// Applied marks a kind that an apply may create or delete, each of whose objects is kept under
+	// its name. Before a group turns Ready, those that it asks for are confirmed like members.
+	Applied bool
 	// Keep returns nil for an object that no refinement needs.
 	Keep func(obj field.Object, now time.Time) Object
 }
@@ -108,6 +117,12 @@ type Kind struct {
 type Object interface {
 	// Keys are the query keys that find the object.
 	Keys() []string
+}
+
+// Partial is an Object of which some keys find only a part.
+type Partial interface {
+	// SameUnder reports whether those who ask by a key would see no change from an earlier version.
+	SameUnder(key string, before Object) bool
 }
 
 // Query selects the objects of a kind that have a key.
@@ -129,6 +144,9 @@ const (
 	// Decides marks objects that can make a member Current, or keep it from
 	// being so. A status waits for them as it does for members.
 	Decides
+	// Warns marks objects that can give a warning. A status waits for them as it
+	// does for members, but their failure makes no member Unknown.
+	Warns
 )
 
 // Finder answers queries.

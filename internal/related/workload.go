@@ -79,20 +79,37 @@ func (w workload) Refine(m Member) Result {
 		role = Decides
 	}
 	all, _ := find[*pod](m, Query{Kind: pods, Namespace: m.Namespace, Key: w.key()}, role)
-	hadPods := len(all) > 0 || m.Previous.Reason == health.ReasonPodsNotReady
 	owned := slices.DeleteFunc(slices.Clone(all), func(p *pod) bool { return p.deleting || p.Trouble.Severity == podstate.Ended })
-	if hadPods && w.kind == "StatefulSet" && m.Verdict.Reason == health.ReasonRollingOut &&
-		!slices.ContainsFunc(owned, func(p *pod) bool { return p.revision != w.revision || p.Trouble.Severity == podstate.None }) {
-		// It still counts an old pod that is on its way out, and is about to say this.
+	switch {
+	case m.Verdict.Status == health.Current:
+		return w.refineCurrent(m, owned)
+	case m.Verdict.Reason == health.ReasonLatestGenerationNotObserved:
+		return Result{Verdict: m.Verdict} // The new spec may be the fix.
+	case w.countsLeavingPod(m, all, owned):
 		m.Verdict.Reason, m.Verdict.Message = health.ReasonPodsNotReady, "not all pods are available"
 	}
-	if m.Verdict.Status == health.Current {
-		return w.refineCurrent(m, owned)
-	}
-	if m.Verdict.Reason == health.ReasonLatestGenerationNotObserved {
-		return Result{Verdict: m.Verdict} // The new spec may be the fix.
-	}
 
+	c := w.candidatesAmong(m, owned)
+	result := w.explain(m, c)
+	if len(c.pods) == 0 && w.lacksPods {
+		result.Verdict = explainRefusal(m, w.identity, all)
+	}
+	if result.Status == health.Failed && m.Verdict.DecidedBy == health.DecidedByKubernetes && w.hasMovedOn(m) {
+		result.Status, result.Reason, result.Message = health.InProgress, health.ReasonRollingOut, "not all pods are of the latest revision"
+	}
+	return result
+}
+
+// countsLeavingPod knows a StatefulSet that is RollingOut only by an old pod on
+// its way out, and is about to say that its pods are not ready.
+func (w workload) countsLeavingPod(m Member, all, owned []*pod) bool {
+	hadPods := len(all) > 0 || m.Previous.Reason == health.ReasonPodsNotReady
+	return hadPods && w.kind == "StatefulSet" && m.Verdict.Reason == health.ReasonRollingOut &&
+		!slices.ContainsFunc(owned, func(p *pod) bool { return p.revision != w.revision || p.Trouble.Severity == podstate.None })
+}
+
+// candidatesAmong returns the pods that may explain a workload that is not Current.
+func (w workload) candidatesAmong(m Member, owned []*pod) *candidates {
 	c := newCandidates(m)
 	// Such a rollout replaces the old pods, however broken they are.
 	replacing := w.rollingOut && !w.paused || w.replacesBroken && m.Verdict.Reason == health.ReasonRollingOut
@@ -112,14 +129,7 @@ func (w workload) Refine(m Member) Result {
 	} else if len(c.pods) > 0 {
 		c.preferRevision(newestRevision(owned))
 	}
-	result := w.explain(m, c)
-	if len(c.pods) == 0 && w.lacksPods {
-		result.Verdict = explainRefusal(m, w.identity, all)
-	}
-	if result.Status == health.Failed && m.Verdict.DecidedBy == health.DecidedByKubernetes && w.hasMovedOn(m) {
-		result.Status, result.Reason, result.Message = health.InProgress, health.ReasonRollingOut, "not all pods are of the latest revision"
-	}
-	return result
+	return c
 }
 
 // refineCurrent does not believe the workload's counts: a pod in a crash loop is
@@ -185,7 +195,7 @@ func (w workload) stuckAt(m Member, p podAt, isPrevious bool) time.Time {
 			return time.Time{}
 		}
 	case isPrevious && m.Previous.Reason == p.trouble.Reason && p.loop.MayBeOlder && !m.Previous.Since.IsZero():
-		since = Earlier(since, slices.MaxFunc([]time.Time{m.Previous.Since, p.created}, time.Time.Compare))
+		since = Earlier(since, podstate.Later(m.Previous.Since, p.created))
 	}
 	return since.Add(after)
 }

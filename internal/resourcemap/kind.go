@@ -2,14 +2,13 @@ package resourcemap
 
 import (
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/typeresolver"
-	"rollcall.dev/rollcall/pkg/health"
 )
 
 // Kind holds the observations of one kind, as the store of its reflector. When
@@ -21,10 +20,7 @@ type Kind struct {
 	served    typeresolver.Type
 	hasStatus bool
 	objects   map[types.NamespacedName]Observation
-	health    reflector.Health
-	// listedAt is when the last list began, and version is the newest seen.
-	listedAt time.Time
-	version  reflector.Version
+	progress
 
 	// listeners has a group once for each time that it lists the object.
 	listeners map[types.NamespacedName][]*group
@@ -33,7 +29,7 @@ type Kind struct {
 }
 
 func newKind(m *Map, name schema.GroupKind) *Kind {
-	return &Kind{m: m, hasStatus: !health.MetadataOnly(name), listeners: map[types.NamespacedName][]*group{}, groups: map[*group]int{}}
+	return &Kind{m: m, hasStatus: !related.MetadataOnly(name), listeners: map[types.NamespacedName][]*group{}, groups: map[*group]int{}}
 }
 
 func (k *Kind) addListener(key types.NamespacedName, g *group) {

@@ -35,6 +35,8 @@ type group struct {
 	queries map[related.Query]relatedVersion
 	// verdicts are the refined ones of that view. The map is replaced, never changed.
 	verdicts map[kpt.ObjectRef]related.Previous
+	// warnings are those of that view.
+	warnings warnings
 	// changedAt is when the oldest change since that view was observed.
 	changedAt time.Time
 }

@@ -17,6 +17,7 @@ type unrefined struct {
 }
 
 func (v *viewer) refineAll(stored *kpt.ResourceGroup) {
+	v.loadWarnings(stored)
 	written := v.storedVerdicts(stored)
 	v.verdicts = map[kpt.ObjectRef]related.Previous{}
 	for _, member := range v.toRefine {
@@ -27,7 +28,9 @@ func (v *viewer) refineAll(stored *kpt.ResourceGroup) {
 		v.unreadable = reflector.Health{}
 		result := member.refinement.Refine(related.Member{
 			Namespace: member.ID.Namespace, Verdict: member.verdict, Previous: previous, Now: v.now, StuckAfter: v.m.stuckAfter, Finder: v,
+			LastWarning: v.lastWarnings.byMember[member.ID],
 		})
+		v.setWarning(member.Observed, result.Warning)
 		v.NextChange = related.Earlier(v.NextChange, result.Next)
 		member.Status, member.Reason, member.Message, member.StartedAt = result.Status, result.Reason, result.Message, result.StartedAt
 
@@ -46,7 +49,7 @@ func (v *viewer) refineAll(stored *kpt.ResourceGroup) {
 
 // storedVerdicts returns what the stored status says of the members that are not Current.
 func (v *viewer) storedVerdicts(stored *kpt.ResourceGroup) map[kpt.ObjectRef]related.Previous {
-	if stored == nil || stored.UID != v.Spec.UID || stored.Generation != v.Spec.Generation {
+	if !v.isViewOf(stored) {
 		return nil
 	}
 	verdicts, i := map[kpt.ObjectRef]related.Previous{}, 0
@@ -72,6 +75,8 @@ func (v *viewer) Find(query related.Query, role related.Role) ([]related.Object,
 		if v.DependOn(state); state.Phase == reflector.Failing && state.Reason != reflector.ReasonForbidden {
 			v.unreadable = state
 		}
+	} else if role == related.Warns {
+		v.warnsBy(query, state)
 	} else if state.Phase == reflector.Syncing {
 		v.CausesSyncing = true
 	}

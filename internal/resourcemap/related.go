@@ -36,7 +36,7 @@ func scopeOf(query related.Query) RelatedScope {
 type RelatedStore struct {
 	m *Map
 
-	health reflector.Health
+	progress
 	byName map[string]related.Object
 	// byKey holds the objects of each query key, by name.
 	byKey map[string]map[string]related.Object
@@ -50,20 +50,22 @@ type RelatedStore struct {
 }
 
 // Replace implements reflector.Store.
-func (s *RelatedStore) Replace(objects map[types.NamespacedName]related.Object, _ reflector.Listing) {
+func (s *RelatedStore) Replace(objects map[types.NamespacedName]related.Object, listing reflector.Listing) {
 	s.m.change(func() []*group {
 		s.byName, s.byKey = make(map[string]related.Object, len(objects)), map[string]map[string]related.Object{}
 		for key, object := range objects {
 			s.add(key.Name, object)
 		}
+		s.listedAt, s.version = listing.StartedAt, listing.Version
 		s.changes++
 		return s.allSubscribers()
 	})
 }
 
 // Put implements reflector.Store. A nil object is one that is not kept.
-func (s *RelatedStore) Put(key types.NamespacedName, object related.Object, _ reflector.Version) {
+func (s *RelatedStore) Put(key types.NamespacedName, object related.Object, version reflector.Version) {
 	s.m.change(func() []*group {
+		s.version = version
 		old := s.byName[key.Name]
 		if reflect.DeepEqual(old, object) {
 			return nil
@@ -71,7 +73,7 @@ func (s *RelatedStore) Put(key types.NamespacedName, object related.Object, _ re
 		s.remove(key.Name)
 		s.add(key.Name, object)
 		s.changes++
-		return append(s.subscribersOf(old), s.subscribersOf(object)...)
+		return append(s.subscribersOf(old, object), s.subscribersOf(object, old)...)
 	})
 }
 
@@ -108,10 +110,15 @@ func (s *RelatedStore) remove(name string) {
 	}
 }
 
-func (s *RelatedStore) subscribersOf(object related.Object) (groups []*group) {
-	if object != nil {
-		for _, key := range object.Keys() {
-			groups = slices.AppendSeq(groups, maps.Keys(s.subscribers[key]))
+// subscribersOf returns the groups to which an object differs from another version of it, which may be nil.
+func (s *RelatedStore) subscribersOf(object, other related.Object) (groups []*group) {
+	if object == nil {
+		return nil
+	}
+	partial, isPartial := object.(related.Partial)
+	for _, key := range object.Keys() {
+		if subscribers := s.subscribers[key]; len(subscribers) > 0 && (!isPartial || !partial.SameUnder(key, other)) {
+			groups = slices.AppendSeq(groups, maps.Keys(subscribers))
 		}
 	}
 	return groups
@@ -140,8 +147,9 @@ func removeFrom[K comparable, V any](index map[string]map[K]V, key string, entry
 
 // relatedVersion identifies what a query was answered from. It is zero for a scope without a store.
 type relatedVersion struct {
-	store   *RelatedStore
-	changes uint64
+	store    *RelatedStore
+	changes  uint64
+	listedAt time.Time
 }
 
 // findRelated answers as Syncing for a scope that nobody has subscribed to yet.
@@ -154,7 +162,7 @@ func (m *Map) findRelated(query related.Query) ([]related.Object, reflector.Heal
 	}
 	found := store.byKey[query.Key]
 	objects := slices.AppendSeq(make([]related.Object, 0, len(found)), maps.Values(found))
-	return objects, store.health, relatedVersion{store, store.changes}
+	return objects, store.health, relatedVersion{store, store.changes, store.listedAt}
 }
 
 // Subscribe records that a group's status is computed from a view. The related
@@ -172,6 +180,9 @@ func (m *Map) Subscribe(key types.NamespacedName, view View) {
 		// A verdict that lacks its cause only for now must not replace one that has it.
 		if !view.Syncing && !view.CausesSyncing {
 			g.verdicts = view.verdicts
+		}
+		if !view.Syncing {
+			g.warnings = view.warnings
 		}
 		if missedChange := m.setQueries(g, view.queries); missedChange {
 			return []*group{g}

@@ -30,7 +30,7 @@ type View struct {
 	CausesSyncing bool
 	// Interrupted is true if the view depends on a watch that is not live.
 	Interrupted bool
-	// OldestList is when the longest-watched kind with a status was listed, or
+	// OldestList is when the longest-watched kind that needs confirming was listed, or
 	// zero. A change made after it may not have arrived yet: see Checkpoint.
 	OldestList time.Time
 	// NextChange is when time alone may change a verdict, or zero.
@@ -42,6 +42,7 @@ type View struct {
 	queries map[related.Query]relatedVersion
 	// verdicts are those that the refinements gave, unless Current.
 	verdicts map[kpt.ObjectRef]related.Previous
+	warnings warnings
 }
 
 // DependOn notes the health of a store that the view needs, and reports whether it can be read.
@@ -85,6 +86,9 @@ type viewer struct {
 	remembered map[kpt.ObjectRef]related.Previous
 	// unreadable is the health of a store that decides the present refinement and is Failing.
 	unreadable reflector.Health
+	// lastWarnings are like remembered. warningHidden is like unreadable, for a store that warns.
+	lastWarnings  warnings
+	warningHidden bool
 }
 
 func (v *viewer) observeGroup(key types.NamespacedName) (tracked bool) {
@@ -95,6 +99,7 @@ func (v *viewer) observeGroup(key types.NamespacedName) (tracked bool) {
 		return false
 	}
 	v.Spec, v.ChangedAt, v.remembered = g.spec, g.changedAt, g.verdicts
+	v.lastWarnings = g.warnings
 	v.Members, v.Subgroups = v.observeAll(g.spec.Members), v.observeAll(g.spec.Subgroups)
 	return true
 }

@@ -138,6 +138,13 @@ func (m *Manager) relistLagging(checkpoint *resourcemap.Checkpoint) {
 	if !checkpoint.Live() || !checkpoint.Needed() {
 		return
 	}
+	if store := checkpoint.Related(); store != nil {
+		if watch, started := m.related[store]; started {
+			m.Log.Info("A watch is behind; listing again", "kind", checkpoint.Type.GroupKind.String(), "namespace", checkpoint.Namespace)
+			watch.relist()
+		}
+		return
+	}
 	for _, watch := range m.kinds {
 		if watch.served.GroupKind == checkpoint.Type.GroupKind {
 			m.Log.Info("A watch is behind; listing again", "kind", watch.served.GroupKind.String())

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	"rollcall.dev/rollcall/pkg/health"
@@ -55,7 +56,7 @@ func (m *Manager) ruleFor(served typeresolver.Type) *health.Rule {
 }
 
 func (m *Manager) feedFor(served typeresolver.Type) reflector.Feed[resourcemap.Observation] {
-	target := reflector.Target{Resource: served.GVR(), Namespace: m.Namespace, MetadataOnly: health.MetadataOnly(served.GroupKind)}
+	target := reflector.Target{Resource: served.GVR(), Namespace: m.Namespace, MetadataOnly: related.MetadataOnly(served.GroupKind)}
 	if target.MetadataOnly {
 		return reflector.NewFeed(m.Client, target, observeMetadata)
 	}

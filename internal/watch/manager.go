@@ -17,6 +17,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/metrics"
+	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	"rollcall.dev/rollcall/pkg/health"
@@ -59,7 +60,7 @@ type Manager struct {
 	kinds map[*resourcemap.Kind]*kindWatch
 	// refused holds the wanted kinds that are not watched, and are Failing for that.
 	refused map[*resourcemap.Kind]schema.GroupKind
-	related map[*resourcemap.RelatedStore]context.CancelFunc
+	related map[*resourcemap.RelatedStore]relatedWatch
 }
 
 // NewManager returns a manager that watches no kind with a status until SetJudge is called.
@@ -67,7 +68,7 @@ func NewManager(config Config) *Manager {
 	m := &Manager{
 		Config: config, wake: reflector.NewSignal(),
 		kinds: map[*resourcemap.Kind]*kindWatch{}, refused: map[*resourcemap.Kind]schema.GroupKind{},
-		related: map[*resourcemap.RelatedStore]context.CancelFunc{},
+		related: map[*resourcemap.RelatedStore]relatedWatch{},
 	}
 	config.Map.OnWantedChanged(m.wake.Raise)
 	return m
@@ -154,7 +155,7 @@ func (m *Manager) startWantedKinds(ctx context.Context, wanted map[*resourcemap.
 	slices.SortFunc(missing, byName)
 	for _, kind := range missing {
 		switch name := wanted[kind].GroupKind; {
-		case m.judge == nil && !health.MetadataOnly(name):
+		case m.judge == nil && !related.MetadataOnly(name):
 			if m.rules.Phase == reflector.Failing {
 				m.refuse(kind, name, m.rules.Reason, "the health rules are not known: "+m.rules.Message)
 			}

@@ -13,24 +13,29 @@ import (
 	"rollcall.dev/rollcall/internal/resourcemap"
 )
 
+// relatedWatch is the reflector of one scope.
+type relatedWatch struct{ stop, relist func() }
+
 func (m *Manager) syncRelated(ctx context.Context, wanted map[*resourcemap.RelatedStore]resourcemap.RelatedScope) {
-	for store, stop := range m.related {
+	for store, watch := range m.related {
 		if _, ok := wanted[store]; !ok {
-			stop()
+			watch.stop()
 			delete(m.related, store)
 		}
 	}
 	for store, scope := range wanted {
-		if m.related[store] != nil {
+		if _, started := m.related[store]; started {
 			continue
 		}
 		if target, kind, served := m.relatedTarget(scope); served {
-			m.related[store] = m.run(ctx, reflector.New(m.relatedFeed(scope.Kind, target, kind), store, m.reflectorOptions()).Start)
+			feed := m.relatedFeed(scope.Kind, target, kind)
+			follower := reflector.New(feed, store, m.reflectorOptions())
+			m.related[store] = relatedWatch{stop: m.run(ctx, follower.Start), relist: func() { follower.Relist(feed) }}
 		} else {
 			// An owner reference can name anything. There are no such objects here.
 			store.Replace(nil, reflector.Listing{})
 			store.SetHealth(reflector.Health{Phase: reflector.Live})
-			m.related[store] = func() {}
+			m.related[store] = relatedWatch{stop: func() {}, relist: func() {}}
 		}
 	}
 }
@@ -41,7 +46,7 @@ func (m *Manager) relatedTarget(scope resourcemap.RelatedScope) (target reflecto
 		target.FieldSelector = fields.OneTermEqualSelector("metadata.name", scope.Name).String()
 	}
 	if kind = scope.Kind.GVK; !kind.Empty() {
-		target.Resource = kind.GroupVersion().WithResource(scope.Kind.Resource)
+		target.Resource, target.MetadataOnly = kind.GroupVersion().WithResource(scope.Kind.Resource), scope.Kind.MetadataOnly
 		return target, kind, true
 	}
 	found := m.Types.Snapshot().Resolve(scope.Type.Group, scope.Type.Kind)

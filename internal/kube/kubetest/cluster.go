@@ -53,7 +53,7 @@ func NewCluster(t testing.TB) *Cluster {
 	t.Helper()
 	c := &Cluster{t: t, resources: map[string]*resource{}, version: 1, changed: make(chan struct{})}
 	for apiVersion, kinds := range map[string][]string{
-		"v1":               {"ConfigMap", "Event", "PersistentVolumeClaim", "Pod", "Secret", "Service"},
+		"v1":               {"ConfigMap", "Event", "PersistentVolumeClaim", "Pod", "ReplicationController", "Secret", "Service"},
 		"apps/v1":          {"DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"},
 		"batch/v1":         {"CronJob", "Job"},
 		"kpt.dev/v1alpha1": {"ResourceGroup"},

@@ -1,0 +1,16 @@
+package reasons
+
+// Warnings, besides LastRunFailed. Only the controller gives them, so package health does not export them.
+const (
+	NoMatchingPods       = "NoMatchingPods"
+	TargetPortNotFound   = "TargetPortNotFound"
+	NoAddress            = "NoAddress"
+	BackendNotFound      = "BackendNotFound"
+	BackendPortNotFound  = "BackendPortNotFound"
+	TLSSecretNotFound    = "TLSSecretNotFound"
+	IngressClassNotFound = "IngressClassNotFound"
+	NoReadyEndpoints     = "NoReadyEndpoints"
+	RunCannotStart       = "RunCannotStart"
+	ResizeStuck          = "ResizeStuck"
+	NoMatchingNodes      = "NoMatchingNodes"
+)

@@ -1,0 +1,79 @@
+package related
+
+import (
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/podstate"
+)
+
+// templateKinds are the workloads, found by a label of their pod template. The likeliest come first.
+var templateKinds = []*Kind{
+	{GVK: appsv1.SchemeGroupVersion.WithKind("Deployment"), Resource: "deployments", Keep: keepTemplate},
+	{GVK: appsv1.SchemeGroupVersion.WithKind("StatefulSet"), Resource: "statefulsets", Keep: keepTemplate},
+	{GVK: appsv1.SchemeGroupVersion.WithKind("DaemonSet"), Resource: "daemonsets", Keep: keepTemplate},
+	{GVK: appsv1.SchemeGroupVersion.WithKind("ReplicaSet"), Resource: "replicasets", Keep: keepTemplate},
+	{GVK: corev1.SchemeGroupVersion.WithKind("ReplicationController"), Resource: "replicationcontrollers", Keep: keepTemplate},
+	{GVK: batchv1.SchemeGroupVersion.WithKind("Job"), Resource: "jobs", Keep: keepTemplate},
+	{GVK: batchv1.SchemeGroupVersion.WithKind("CronJob"), Resource: "cronjobs", Keep: keepTemplate},
+}
+
+// template says which pods a workload has or will have.
+type template struct {
+	selectable
+	// idle is true if having no pod is as it should be.
+	idle bool
+	// emptySince is set while it wants pods and reports none.
+	emptySince time.Time
+}
+
+func (t *template) Keys() []string { return t.labels }
+
+func keepTemplate(obj field.Object, _ time.Time) Object {
+	// A Deployment keeps the ReplicaSets of labels that it no longer gives.
+	if slices.ContainsFunc(ownersOf(obj), func(owner ownerRef) bool { return owner.kind == "Deployment" || owner.kind == "CronJob" }) {
+		return nil
+	}
+	pod, wanted, present := obj.Spec.Map("template"), obj.Spec.IntOr("replicas", 1), obj.Status.IntOr("replicas", 0)
+	switch obj.Root.String("kind") {
+	case "DaemonSet":
+		wanted, present = obj.Status.IntOr("desiredNumberScheduled", 0), obj.Status.IntOr("currentNumberScheduled", 0)
+	case "Job":
+		wanted = 0
+	case "CronJob":
+		pod, wanted = obj.Spec.Map("jobTemplate", "spec", "template"), 0
+	}
+	t := &template{selectable: selectableOf(pod), idle: wanted == 0}
+	if !t.idle && present == 0 {
+		t.emptySince = podstate.Later(obj.Created(), lastWritten(obj))
+	}
+	return t
+}
+
+// podsDue is how long a workload may take to create a pod.
+const podsDue = time.Minute
+
+// findTemplate looks for a workload that a selector matches and that explains
+// what is lacking. It reports true also if that cannot be ruled out.
+func findTemplate(m Member, selector labelSet, explains func(*template) bool) bool {
+	for _, kind := range templateKinds {
+		found, known := find[*template](m, Query{Kind: kind, Namespace: m.Namespace, Key: selector.queryKey()}, Warns)
+		if !known || slices.ContainsFunc(found, func(t *template) bool { return t.matches(selector) && explains(t) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// podsExpectedUntil returns when the workload's lack of pods stops being usual, or zero for never.
+func (t *template) podsExpectedUntil() time.Time {
+	if t.emptySince.IsZero() {
+		return time.Time{}
+	}
+	return t.emptySince.Add(podsDue)
+}

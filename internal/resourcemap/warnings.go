@@ -1,0 +1,78 @@
+package resourcemap
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/related"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	"rollcall.dev/rollcall/pkg/health"
+)
+
+// watchLag is how far the watch of a kind as a related one may be behind its watch as a member.
+const watchLag = 5 * time.Second
+
+// warnings is what the refinements of one view gave. It is not changed once a group has it.
+type warnings struct {
+	// byMember leaves out zero values. It is nil before a group's first view.
+	byMember map[kpt.ObjectRef]related.Warning
+	// allAppliedAt is since when every member has existed, with its spec seen by its controller, or zero.
+	allAppliedAt time.Time
+}
+
+// loadWarnings starts a group's first view from the stored status.
+func (v *viewer) loadWarnings(stored *kpt.ResourceGroup) {
+	v.warnings = warnings{byMember: map[kpt.ObjectRef]related.Warning{}}
+	if !slices.ContainsFunc(v.Members, func(m aggregate.Observed) bool {
+		return m.Status == kpt.NotFound || m.Reason == health.ReasonLatestGenerationNotObserved
+	}) {
+		v.warnings.allAppliedAt = cmp.Or(v.lastWarnings.allAppliedAt, v.now)
+	}
+	if v.lastWarnings.byMember == nil && v.isViewOf(stored) {
+		v.lastWarnings.byMember = v.storedWarnings(stored)
+	}
+}
+
+func (v *viewer) storedWarnings(stored *kpt.ResourceGroup) map[kpt.ObjectRef]related.Warning {
+	found, i := map[kpt.ObjectRef]related.Warning{}, 0
+	for entry := range groupstatus.Entries(stored) {
+		if c := kpt.FindCondition(entry.Conditions, groupstatus.ConditionWarning); c != nil && i < len(v.Members) {
+			warning := aggregate.Warning{Warning: groupstatus.Warning{Reason: c.Reason, Message: c.Message}}
+			found[v.Members[i].ID] = related.Warning{Warning: warning, Since: c.LastTransitionTime.Time}
+		}
+		i++
+	}
+	return found
+}
+
+func (v *viewer) isViewOf(stored *kpt.ResourceGroup) bool {
+	return stored != nil && stored.UID == v.Spec.UID && stored.Generation == v.Spec.Generation
+}
+
+// setWarning keeps the last warning while a broken watch hides whether it is over.
+func (v *viewer) setWarning(member *aggregate.Observed, warning related.Warning) {
+	if v.warningHidden && warning.Reason == "" {
+		warning = v.lastWarnings.byMember[member.ID]
+	}
+	if member.Warning, v.warningHidden = warning.Warning, false; warning != (related.Warning{}) {
+		v.warnings.byMember[member.ID] = warning
+	}
+	// The workload that has just been applied may be the one that is awaited.
+	if seenBy := v.warnings.allAppliedAt.Add(watchLag); warning.Awaits == groupstatus.AwaitsObjects && (seenBy.After(v.now) || v.warnings.allAppliedAt.IsZero()) {
+		if member.Warning.Awaits = groupstatus.AwaitsReadyPods; seenBy.After(v.now) {
+			v.NextChange = related.Earlier(v.NextChange, seenBy)
+		}
+	}
+}
+
+// warnsBy notes the state of a store that a warning depends on.
+func (v *viewer) warnsBy(query related.Query, state reflector.Health) {
+	if v.DependOn(state); query.Kind.Applied {
+		v.OldestList = related.Earlier(v.OldestList, v.queries[query].listedAt)
+	}
+	v.warningHidden = v.warningHidden || state.Phase == reflector.Failing && state.Reason != reflector.ReasonForbidden
+}
