@@ -37,14 +37,14 @@ func (e *evidence) readConditions(s scope) {
 		}
 		return
 	}
-	e.sawConditions = true
+	e.reported = true
 	e.noteStaleConditions(s, conditions)
 	conditions = slices.DeleteFunc(conditions, func(c condition) bool { return s.isStale(c.Condition) })
 	if len(conditions) == 0 {
 		e.object(s, byPart, finding.Stale())
 		return
 	}
-	vouched := hasFinished(s) || slices.ContainsFunc(conditions, func(c condition) bool { return c.role == summary && c.holds() })
+	vouched := hasFinished(s) || slices.ContainsFunc(conditions, func(c condition) bool { return c.holds() && (c.role == summary || endTypes[c.Type]) })
 	paused := slices.ContainsFunc(conditions, func(c condition) bool { return c.role == resting && c.holds() })
 	s.old = false
 	for _, c := range conditions {
@@ -74,9 +74,9 @@ func (e *evidence) readCondition(s scope, c condition, vouched bool) {
 		e.notePause(c.Reason, cmp.Or(c.Message, "condition Synced does not hold"))
 	case s.depth == 0 && c.Truth == field.Unknown && (c.role == alarm || c.role == activity):
 		e.object(s, byPart, finding.InProgress(reasons.NotReady, "condition "+c.Type+" is unknown"))
-	case !c.asserted() || len(c.name) == 0:
-	case c.role == resting && s.depth == 0:
+	case c.role == resting && c.asserted() && s.depth == 0:
 		e.notePause(c.Type, cmp.Or(c.Message, "condition "+c.Type+" holds"))
+	case !c.holds() || len(c.name) == 0:
 	case c.role == summary:
 		e.prove(s, bySummary)
 	case firstSteps[c.name[len(c.name)-1]] && (c.role == step || e.runsToEnd()) && s.depth == 0:
@@ -137,8 +137,7 @@ func (e *evidence) conditionOf(m field.Map, name string) condition {
 				c.name, c.role = words.Split(word), step
 			}
 		case tone == words.Bad, tone == words.Busy:
-			c.Truth, c.role, c.Reason = field.False, step, cmp.Or(c.Reason, word)
-			c.broken = tone == words.Bad
+			c.Truth, c.role, c.Reason, c.broken = field.False, essential, cmp.Or(c.Reason, word), tone == words.Bad
 		}
 	}
 	return c

@@ -44,7 +44,7 @@ func Read(obj field.Object, promised bool) Reading {
 		e.readOwnPhase(scope{fields: field.Map{"": obj.Root["status"]}, unless: nothing}, "")
 	}
 	e.noteGenerations(top)
-	if promised && !e.sawConditions && len(e.objections) == 0 {
+	if promised && !e.reported && len(e.objections) == 0 {
 		e.object(top, byPart, finding.NoStatus().After(obj.Created(), conditionsWait,
 			finding.Note(reasons.NoConditions, "its schema has conditions, but no controller has set any")))
 	}

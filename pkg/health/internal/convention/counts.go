@@ -13,6 +13,8 @@ import (
 var (
 	// readyWords mark a count that proves something once it reaches its goal.
 	readyWords = words.SetOf("available healthy online ready")
+	// updatedWords mark a count that should reach its goal, and proves nothing.
+	updatedWords = words.SetOf("updated up to date")
 	// unreadyWords mark a count that should be zero.
 	unreadyWords = words.SetOf("degraded unavailable unhealthy unready")
 	// copies are what is counted. Other things, such as available addresses, need not reach their total.
@@ -29,11 +31,17 @@ func (e *evidence) readCount(s scope, k key) {
 	case ok && have < want:
 		short(nothing, k.name)
 	case ok && want > 0 && readyWords.HasAny(k.words):
+		// Copies are often counted by group, so a nested count proves as much.
+		s.unless = nothing
 		e.prove(s, byPart)
+	case !isNumber && !ok && s.depth == 0 && readyWords[k.first()] && (len(k.words) == 1 || copies[k.last()]):
+		if _, isFlag := s.fields.Bool(k.name); !isFlag && s.fields.String(k.name) != "" {
+			e.readPhaseOfPart(s, k.name, s.fields.String(k.name))
+		}
 	case !isNumber:
 	case n > 0 && (k.name == "active" || k.name == "running") && e.runsToEnd():
 		e.object(s, byPart, finding.InProgress(reasons.Running, "it has not finished"))
-	case n == 0 && !ok && s.depth == 0 && (k.name == "readyReplicas" || k.name == "availableReplicas"):
+	case n == 0 && !ok && s.depth == 0 && (k.name == "ready" || k.name == "readyReplicas" || k.name == "availableReplicas"):
 		short(byPart, k.name)
 	case n == 0 || countsReady(s):
 	// A count of zero is often left out.
@@ -57,7 +65,7 @@ func (e *evidence) count(s scope, k key) (have, want int64, ok bool) {
 		return 0, 0, false
 	}
 	noun := slices.DeleteFunc(slices.Clone(k.words), func(word string) bool {
-		return readyWords[word] || unreadyWords[word] || word == "updated" || word == "current"
+		return readyWords[word] || unreadyWords[word] || updatedWords[word] || word == "current"
 	})
 	switch {
 	case k.name == "replicas" && s.depth == 0:
@@ -67,7 +75,7 @@ func (e *evidence) count(s scope, k key) (have, want int64, ok bool) {
 		ok = false
 	case unreadyWords.HasAny(k.words):
 		have, want = 0, have
-	case readyWords.HasAny(k.words), slices.Contains(k.words, "updated"):
+	case readyWords.HasAny(k.words), updatedWords.HasAny(k.words):
 		want, ok = e.goal(s, noun)
 	default:
 		ok = false

@@ -42,21 +42,23 @@ var gravity = map[kptv1alpha1.Status]int{kptv1alpha1.InProgress: 1, kptv1alpha1.
 // evidence is what has been heard of one object so far.
 type evidence struct {
 	Reading
-	obj           field.Object
-	kind          []string
-	proof         proof
-	objections    []objection
-	sawConditions bool
+	obj        field.Object
+	kind       []string
+	proof      proof
+	objections []objection
+	// reported is whether a controller has spoken of health, be it only of a part.
+	reported bool
 	// sawFresh is whether a condition names the present generation.
 	sawFresh bool
 }
 
-// prove records good news. News of a part never speaks for the whole.
+// prove records good news. What is nested proves nothing, unless it is one of ownParts.
 func (e *evidence) prove(s scope, p proof) {
+	e.reported = true
 	if s.depth > 0 {
-		p = byPart
+		p = min(p, byPart)
 	}
-	if !s.old {
+	if !s.old && s.unless == nothing {
 		e.proof = max(e.proof, p)
 	}
 }

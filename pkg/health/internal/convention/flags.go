@@ -32,8 +32,6 @@ var (
 func (e *evidence) readFlag(s scope, k key) {
 	value, ok := s.fields.Bool(k.name)
 	switch {
-	case !ok && summaryFlags[k.name] && s.depth == 0 && s.fields.String(k.name) != "" && !strings.ContainsAny(s.fields.String(k.name), "0123456789"):
-		e.readPhaseOfPart(s, k.name, s.fields.String(k.name))
 	case !ok:
 	case value && alarmFlags[k.name]:
 		e.object(s, nothing, finding.Failed(reasons.Failed, s.explain(k.name, "true")))
@@ -43,11 +41,10 @@ func (e *evidence) readFlag(s scope, k key) {
 		e.object(s, nothing, finding.InProgress(k.name, s.name(k.name)+" is true"))
 	case summaryFlags[k.name]:
 		e.takeFlag(s, k.name, value, bySummary)
-	case goalFlags[k.name]:
-		s.unless = min(s.unless, bySummary)
-		e.takeFlag(s, k.name, value, byPart)
+	case value && goalFlags[k.name]:
+		e.prove(s, byPart)
 	case value:
-	case k.name == "created", k.name == "initialized", s.depth == 0 && k.last() == "ready":
+	case goalFlags[k.name], k.name == "created", k.name == "initialized", s.depth == 0 && k.last() == "ready":
 		e.object(s, bySummary, finding.InProgress(reasons.NotReady, s.explain(k.name, "false")))
 	case s.depth == 0 && (k.first() == "able" || words.ToneOf(k.last()) == words.Good && !optional[k.last()]):
 		e.object(s, byPart, finding.InProgress(reasons.NotReady, s.explain(k.name, "false")))

@@ -13,7 +13,7 @@ import (
 var (
 	phaseWords = words.SetOf("compliant health outcome phase result state status verdict")
 	// wholeWords, before a phase word or a goal, still make it speak of the whole object. So do the words of its kind.
-	wholeWords = words.SetOf(`all app application cluster current deployment display health lifecycle operational overall pods
+	wholeWords = words.SetOf(`all app application cluster current deployment display fully health lifecycle operational overall pods
 		printable provisioning reconcile reconciliation replicas resource resources`)
 	// tallyWords name objects that may map each part's name to its phase.
 	tallyWords = words.SetOf("components health phases state states status statuses")
@@ -55,8 +55,8 @@ func (e *evidence) readOwnPhase(s scope, name string) {
 	}
 	word, isText := value.(string)
 	switch tone := e.toneOfPhase(words.Split(word)); {
-	case value == nil, s.fields.Map(name) != nil, len(s.fields.Maps(name)) > 0:
-	case !isText:
+	case value == nil, holdsPhases(s, name):
+	case !isText, tone == words.Good && strings.ContainsAny(word, "0123456789"):
 		e.object(s, bySummary, unrecognizedPhase(s, name, fmt.Sprint(value)))
 	case word == "":
 		e.object(s, byPart, finding.NoStatus())
@@ -74,10 +74,21 @@ func (e *evidence) readOwnPhase(s scope, name string) {
 	}
 }
 
+// holdsPhases reports whether a field that is named like a phase is a place for others, as in health.status.
+func holdsPhases(s scope, name string) bool {
+	nested := s.fields.Map(name)
+	if name != "phase" && name != "state" {
+		return nested != nil || len(s.fields.Maps(name)) > 0
+	}
+	return slices.ContainsFunc(keysOf(nested), func(k key) bool { return phaseWords[k.last()] })
+}
+
 // readPhaseOfPart reads a phase that may only object.
 func (e *evidence) readPhaseOfPart(s scope, name, word string) {
 	switch tone := e.toneOfPhase(words.Split(word)); {
-	case tone == words.Good, tone == words.Paused && e.Pause.Reason != "":
+	case tone == words.Good:
+		e.reported = true
+	case tone == words.Paused && e.Pause.Reason != "":
 	case tone == words.Bad:
 		e.object(s, bySummary, finding.Failed(explainPhase(s, name, word)))
 	case tone == words.Busy:

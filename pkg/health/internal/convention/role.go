@@ -62,7 +62,7 @@ func (e *evidence) roleOf(parts []string) role {
 		return advisory
 	case tone == words.Bad, last == "pressure":
 		return alarm
-	case tone == words.Lacking:
+	case tone == words.Lacking, tone == words.Neutral && parts[0] == "no":
 		return shortfall
 	case tone == words.Paused:
 		return resting

@@ -29,7 +29,7 @@ var vocabulary = map[Tone]string{
 		unscheduled yellow`,
 
 	Bad: `
-		abort aborted backoff bad broken canceled cancelled cannot conflict conflicted conflicts corrupted couldnot
+		abort aborted backoff bad broken canceled cancelled cannot conflict conflicted conflicting conflicts corrupted couldnot
 		crashed crashloop crashloopbackoff critical dead degraded denied down err error errored errors exceeded
 		exception exhausted expired fail failed failing failure failures fatal faulted forbidden gaveup incompatible
 		invalid irreconcilable lost misconfigured noncompliant notallowed notpermitted notsupported offline red refused

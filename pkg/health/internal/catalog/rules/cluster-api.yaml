@@ -1,10 +1,11 @@
 # Source: kubernetes-sigs/cluster-api core/reconcilers/cluster/cluster_controller_status.go
 # Source: kubernetes-sigs/cluster-api core/reconcilers/machinehealthcheck/machinehealthcheck_controller.go
-# A new cluster says ProbeFailed until its control plane first answers.
+# A new cluster says ProbeFailed until its control plane first answers. The API's v1beta1 has
+# that condition under status.v1beta2.
 - apiVersion: cluster.x-k8s.io/v1beta2
   kind: Cluster
   passing: |-
-    status.?phase.orValue('') != 'Failed' && status.?conditions.orValue([]).exists(c,
+    status.?phase.orValue('') != 'Failed' && status.?v1beta2.orValue(status).?conditions.orValue([]).exists(c,
       c.type == 'RemoteConnectionProbe' && c.status == 'False')
 
 # Its conditions say only whether it may remediate. A count of zero is left out.

@@ -12,13 +12,14 @@
 - {<<: *store, kind: PushSecret}
 
 # syncedResourceVersion is GENERATION-HASH, as of the last success. It stays behind for good in a
-# secret that is fetched only once.
+# secret that is fetched only once, or is immutable.
 - <<: *store
   kind: ExternalSecret
   stale: |-
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
     status.syncedResourceVersion.matches('^[0-9]{1,18}-') &&
     int(status.syncedResourceVersion.split('-')[0]) < metadata.generation &&
+    !spec.?target.?immutable.orValue(false) &&
     (spec.?refreshPolicy.orValue('') == 'OnChange' ||
       spec.?refreshPolicy.orValue('') != 'CreatedOnce' && !spec.?refreshInterval.orValue('1h').matches('^(0+[a-z]*)+$'))
 
