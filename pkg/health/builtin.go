@@ -110,9 +110,9 @@ func (r *Rule) withConventions(obj field.Object, reading convention.Reading, m *
 	return r.explain(f, reading.Finding, obj, m)
 }
 
-// withRegularStatus returns the object as the built-in rules expect it. An absent status
-// is an empty one, so that a rule can accept an object which never gets any. It has
-// only the given conditions, and their True, typed without quotes in YAML, is a string.
+// withRegularStatus returns the object as the built-in rules expect it. An absent spec or
+// status is an empty one, so that a rule can accept an object which never gets any. It
+// has only the given conditions, and their True, typed without quotes in YAML, is a string.
 func withRegularStatus(obj field.Object, conditions []field.Map) field.Map {
 	status := map[string]any{}
 	maps.Copy(status, obj.Status)
@@ -120,7 +120,7 @@ func withRegularStatus(obj field.Object, conditions []field.Map) field.Map {
 		status["conditions"] = quoted(conditions)
 	}
 	root := maps.Clone(obj.Root)
-	root["status"] = status
+	root["status"], root["spec"] = status, map[string]any(obj.Spec)
 	return root
 }
 

@@ -47,6 +47,7 @@ func TestWhatIsTrueOfOneProject(t *testing.T) {
 		"kafka.strimzi.io/v1beta2 KafkaNodePool": {`status: {replicas: 3, conditions: []}`: "Current"},
 		"postgresql.cnpg.io/v1 Cluster": {
 			status(healthy+"readyInstances: 2, ", "Ready=True"):                                                         "Current",
+			`spec: {instances: 2}, ` + status(healthy, "Ready=True"):                                                    "InProgress RuleInProgress: not all instances are ready",
 			status(healthy+"readyInstances: 1, ", "Ready=True"):                                                         "InProgress",
 			status(healthy+"readyInstances: 2, ", "Ready=True", "ContinuousArchiving=False/ContinuousArchivingFailing"): "Failed ContinuousArchivingFailing",
 			`status: {phase: Unable to create required cluster objects}`:                                                "Failed",
@@ -56,9 +57,10 @@ func TestWhatIsTrueOfOneProject(t *testing.T) {
 			`status: {applied: false, observedGeneration: 1, message: no role}`: "Failed NotReady: no role",
 		},
 		"opentelemetry.io/v1beta1 OpenTelemetryCollector": {
-			`spec: {mode: sidecar}, status: {version: "1"}`:               "Current",
-			`status: {scale: {statusReplicas: 0/0}}`:                      "InProgress",
-			`spec: {replicas: 0}, status: {scale: {statusReplicas: 0/0}}`: "Current",
+			`spec: {mode: sidecar}, status: {version: "1"}`:                            "Current",
+			`status: {scale: {statusReplicas: 1/2}, ` + conditions("Ready=True") + `}`: "InProgress RuleNotMet: 1/2 pods are ready",
+			`status: {scale: {statusReplicas: 0/0}}`:                                   "InProgress",
+			`spec: {replicas: 0}, status: {scale: {statusReplicas: 0/0}}`:              "Current",
 		},
 		"helm.cattle.io/v1 HelmChart":     {status("", "JobCreated=True", "Failed=True"): "Failed", `status: {jobName: a}`: "Current"},
 		"eventing.knative.dev/v1 Trigger": {status("", "Ready=False/BrokerDoesNotExist"): "Failed BrokerDoesNotExist"},

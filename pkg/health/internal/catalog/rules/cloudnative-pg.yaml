@@ -17,6 +17,9 @@
     status.phase == 'Cluster in healthy state' &&
     (status.?conditions.orValue([]).all(c, c.type != 'Ready' || c.status == 'True') ||
       metadata.?annotations[?'cnpg.io/hibernation'].orValue('') == 'on')
+  message: |-
+    status.phase != 'Cluster in healthy state' ? status.phase + (has(status.phaseReason) ? ': ' + status.phaseReason : '') :
+      status.?readyInstances.orValue(0) < spec.instances ? 'not all instances are ready' : ''
 
 # applied is False after an error, and absent while it waits for its cluster. An error leaves
 # observedGeneration behind.
