@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/podstate"
@@ -24,7 +23,9 @@ type warner interface {
 
 // Warning is something that is likely wrong with a Current member. It has no Reason if there is none.
 type Warning struct {
-	aggregate.Warning
+	groupstatus.Warning
+	// Awaits is what would end it.
+	Awaits groupstatus.Awaits
 	// Since is when the member got a warning, without a break.
 	Since time.Time
 	// runs is a CronJob's memory, which it has without a warning too.
@@ -32,7 +33,7 @@ type Warning struct {
 }
 
 func newWarning(reason, message string, awaits groupstatus.Awaits) Warning {
-	return Warning{Warning: aggregate.Warning{Warning: groupstatus.Warning{Reason: reason, Message: message}, Awaits: awaits}}
+	return Warning{Warning: groupstatus.Warning{Reason: reason, Message: message}, Awaits: awaits}
 }
 
 // warned adds a warning to another refinement, which may be nil.

@@ -41,7 +41,7 @@ func (v *viewer) storedWarnings(stored *kpt.ResourceGroup) map[kpt.ObjectRef]rel
 	found, i := map[kpt.ObjectRef]related.Warning{}, 0
 	for entry := range groupstatus.Entries(stored) {
 		if c := kpt.FindCondition(entry.Conditions, groupstatus.ConditionWarning); c != nil && i < len(v.Members) {
-			warning := aggregate.Warning{Warning: groupstatus.Warning{Reason: c.Reason, Message: c.Message}}
+			warning := groupstatus.Warning{Reason: c.Reason, Message: c.Message}
 			found[v.Members[i].ID] = related.Warning{Warning: warning, Since: c.LastTransitionTime.Time}
 		}
 		i++
@@ -58,7 +58,7 @@ func (v *viewer) setWarning(member *aggregate.Observed, warning related.Warning)
 	if v.warningHidden && warning.Reason == "" {
 		warning = v.lastWarnings.byMember[member.ID]
 	}
-	if member.Warning, v.warningHidden = warning.Warning, false; warning != (related.Warning{}) {
+	if member.Warning, v.warningHidden = (aggregate.Warning{Warning: warning.Warning, Awaits: warning.Awaits}), false; warning != (related.Warning{}) {
 		v.warnings.byMember[member.ID] = warning
 	}
 	// The workload that has just been applied may be the one that is awaited.
