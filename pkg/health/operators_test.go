@@ -10,7 +10,7 @@ import (
 
 func TestOperators(t *testing.T) {
 	t.Parallel()
-	cases := readOperators(t)
+	cases := readOperators(t, "testdata/operators.txt")
 	t.Run("conventions alone", func(t *testing.T) {
 		scoreOn(t, cases, health.NewJudgeWithoutBuiltInRules()).mustMeet(t, score{95, 2, 12})
 	})
@@ -22,9 +22,9 @@ func TestOperators(t *testing.T) {
 }
 
 // readOperators reads a table whose head describes its format.
-func readOperators(t *testing.T) []labelled {
+func readOperators(t *testing.T, path string) []labelled {
 	t.Helper()
-	data, err := os.ReadFile("testdata/operators.txt")
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,3 +1,11 @@
+# Source: argoproj-labs/gitops-promoter docs/crd-specs.md
+# Source: argoproj-labs/gitops-promoter api/v1alpha1/argocdcommitstatus_types.go
+# Source: argoproj-labs/gitops-promoter api/v1alpha1/changetransferpolicy_types.go
+# Source: argoproj-labs/gitops-promoter api/v1alpha1/gitcommitstatus_types.go
+# Source: argoproj-labs/gitops-promoter api/v1alpha1/promotionstrategy_types.go
+# Source: argoproj-labs/gitops-promoter api/v1alpha1/timedcommitstatus_types.go
+# Source: argoproj-labs/gitops-promoter api/v1alpha1/webrequestcommitstatus_types.go
+
 # Ready says that the last pass worked. A CommitStatus's phase is what it publishes, not its health.
 - apiVersion: promoter.argoproj.io/v1alpha1
   kind: ClusterScmProvider
@@ -11,11 +19,12 @@
 - apiVersion: promoter.argoproj.io/v1alpha1
   kind: GitCommitStatus
   failed: &gateFailed status.?environments.orValue([]).exists(e, e.phase == 'failure')
+  failing: &gateFailing status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')
   current: &gateCurrent |-
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
     status.?environments.orValue([]).all(e, e.phase == 'success')
-- {apiVersion: promoter.argoproj.io/v1alpha1, kind: TimedCommitStatus, failed: *gateFailed, current: *gateCurrent}
-- {apiVersion: promoter.argoproj.io/v1alpha1, kind: WebRequestCommitStatus, failed: *gateFailed, current: *gateCurrent}
+- {apiVersion: promoter.argoproj.io/v1alpha1, kind: TimedCommitStatus, failed: *gateFailed, failing: *gateFailing, current: *gateCurrent}
+- {apiVersion: promoter.argoproj.io/v1alpha1, kind: WebRequestCommitStatus, failed: *gateFailed, failing: *gateFailing, current: *gateCurrent}
 
 # A gate that selects no application guards nothing.
 - apiVersion: promoter.argoproj.io/v1alpha1

@@ -1,10 +1,20 @@
-# An upgrade that waits for manual approval leaves a working operator installed.
+# Source: operator-framework/api pkg/operators/v1alpha1/subscription_types.go
+# Source: operator-framework/operator-lifecycle-manager pkg/controller/operators/catalog/subscription/state.go
+
+# CatalogSourcesUnhealthy is True for any catalog in sight, also one that is starting, so it matters
+# only before the first install. Neither a deleted InstallPlan nor an upgrade that waits for approval
+# harms the installed operator. Resolution is tried again whenever a catalog changes.
 - apiVersion: operators.coreos.com/v1alpha1
   kind: Subscription
+  passing: |-
+    !has(status.currentCSV) && !has(status.installedCSV) &&
+    status.?conditions.orValue([]).exists(c, c.type == 'CatalogSourcesUnhealthy' && c.status == 'True')
   failed: |-
-    status.?conditions.orValue([]).exists(c, c.status == 'True' &&
-      c.type in ['BundleUnpackFailed', 'CatalogSourcesUnhealthy', 'InstallPlanFailed', 'InstallPlanMissing', 'ResolutionFailed'])
+    status.?state.orValue('') == 'UpgradeFailed' ||
+    status.?conditions.orValue([]).exists(c, c.type in ['BundleUnpackFailed', 'InstallPlanFailed'] && c.status == 'True')
+  failing: status.?conditions.orValue([]).exists(c, c.type == 'ResolutionFailed' && c.status == 'True')
   current: |-
-    status.state == 'AtLatestKnown' ||
-    status.state == 'UpgradePending' && has(status.installedCSV) &&
-    status.conditions.exists(c, c.type == 'InstallPlanPending' && c.reason == 'RequiresApproval')
+    has(status.installedCSV) &&
+    [status.?conditions.orValue([]).filter(c, c.type in ['BundleUnpacking', 'InstallPlanPending'] && c.status == 'True')].all(waits,
+      status.state == 'AtLatestKnown' && waits.size() == 0 ||
+      status.state == 'UpgradePending' && waits.exists(c, c.?reason.orValue('') == 'RequiresApproval'))

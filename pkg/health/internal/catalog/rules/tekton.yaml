@@ -1,3 +1,6 @@
+# Source: tektoncd/pipeline pkg/apis/pipeline/v1/pipelinerun_types.go
+# Source: tektoncd/pipeline pkg/apis/pipeline/v1/taskrun_types.go
+
 # Succeeded is Unknown until the run ends.
 - apiVersion: tekton.dev/v1
   kind: PipelineRun
