@@ -44,7 +44,8 @@ func (p *process) serve(ctx context.Context) error {
 	parts = append(parts, e.Start, rules.Start)
 	if len(opts.mirrors) > 0 {
 		parts = append(parts, mirror.New(mirror.Config{
-			Client: client, Groups: e.Groups, Types: e.Types, Policy: opts.policy, Sources: opts.mirrors, Clock: wallClock, Log: log.WithName("mirror"),
+			Client: client, Groups: e.Groups, Types: e.Types, Policy: opts.policy, Sources: opts.mirrors,
+			StuckAfter: opts.stuckAfter, Clock: wallClock, Log: log.WithName("mirror"),
 		}).Start)
 	}
 

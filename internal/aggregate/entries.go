@@ -15,6 +15,7 @@ import (
 // Reasons that an entry gets from the roll-up, not from a verdict.
 const (
 	reasonJobCompleted   = "JobCompleted"
+	reasonHookAbsent     = "HookAbsent"
 	reasonStillExists    = "StillExists"
 	reasonOverlap        = "Overlap"
 	reasonOwnerUnknown   = "Unknown"
@@ -30,6 +31,7 @@ type entryBuilder struct {
 	hasRevision     bool
 	declaration     podtemplate.Declaration
 	sync            *related.Sync
+	source          *groupstatus.Source
 
 	// These two gather what Result has.
 	recordsTemplates bool
@@ -42,6 +44,7 @@ func newEntryBuilder(group *kpt.ResourceGroup, sync *related.Sync, now time.Time
 		declaration:     podtemplate.DeclarationOf(group),
 		hasRevision:     group.Spec.Descriptor != nil && group.Spec.Descriptor.Revision != "" || groupstatus.SyncerOf(group) == groupstatus.ConfigSync,
 		now:             wireTime(now),
+		source:          groupstatus.SourceOf(group),
 		inventoryID:     group.Labels[kpt.LabelInventoryID],
 		checksOwnership: groupstatus.SyncerOf(group) != groupstatus.NoSyncer,
 		sameGeneration:  group.Status.ObservedGeneration == group.Generation,
@@ -54,6 +57,9 @@ func (b *entryBuilder) member(ref kpt.ObjectRef, old kpt.ResourceStatus, seen Ob
 		seen.Status, seen.Reason = kpt.Current, reasonJobCompleted
 		seen.Message = "the Job completed, so its removal by ttlSecondsAfterFinished is expected"
 		entry.SourceHash = cmp.Or(entry.SourceHash, old.SourceHash)
+	}
+	if seen.Status == kpt.NotFound && b.source.IsHook(ref) {
+		seen.Status, seen.Reason, seen.Message = kpt.Current, reasonHookAbsent, "Helm has deleted this hook, or has not created it"
 	}
 	template, hasTemplate := b.checkTemplate(old, &seen)
 	entry.Reconcile = deriveReconcile(old, seen)

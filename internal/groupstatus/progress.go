@@ -28,7 +28,7 @@ func (n *Node) SourceAndMembers() []Member {
 // IsOfRevision reports whether what one of SourceAndMembers says is about the
 // group's newest revision, and the awaited one if any.
 func (n *Node) IsOfRevision(m Member) bool {
-	return n.IsApplied() || (m.failing || m.reached) && !n.atOtherRevision
+	return n.IsApplied() || (m.failing || m.reached || n.isHook(m)) && !n.atOtherRevision
 }
 
 // IsMakingProgress reports whether the group, apart from its subgroups, has
@@ -41,7 +41,7 @@ func (n *Node) IsMakingProgress() bool {
 	case n.isAwaitingHealth():
 		return slices.ContainsFunc(n.Members, Member.isOnItsWayInApply)
 	case !n.IsApplied():
-		return n.atOtherRevision || n.State != Failed && (n.Source == nil || !n.Source.NeedsPerson())
+		return n.atOtherRevision || n.State != Failed && !n.hookNeedsPerson() && (n.Source == nil || !n.Source.NeedsPerson())
 	default:
 		return n.hasUnreportedProblem() || slices.ContainsFunc(n.Members, func(m Member) bool {
 			onItsWay := m.Problem == kpt.InProgress || m.Problem == kpt.Terminating || m.Problem == kpt.Unknown

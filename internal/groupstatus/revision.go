@@ -50,7 +50,7 @@ func applied(entry kpt.ResourceStatus) bool {
 // IsAt reports whether the group is known to be at a revision.
 func (g *Group) IsAt(revision string) bool {
 	if have := g.Revision(); have != "" {
-		return revisionMatches(have, revision)
+		return revisionMatches(have, revision) || g.Reading.Source.release().match(revision)
 	}
 	hash := g.SourceHash()
 	return hash != "" && sourceHashMatches(hash, revision)
@@ -60,6 +60,9 @@ func (g *Group) IsAt(revision string) bool {
 // overrules a node that is not at it. An empty revision stands for any.
 // wasAt says whether the group has been seen at that revision before.
 func (n *Node) RequireRevision(revision string, wasAt bool) State {
+	if n.failIfReplacedAfterFailing(revision) {
+		return Failed
+	}
 	if n.Group == nil || revision == "" || n.Group.IsAt(revision) {
 		return n.State
 	}
@@ -78,7 +81,7 @@ func (n *Node) RequireRevision(revision string, wasAt bool) State {
 		n.Overrule(NotReady, reasonOtherRevision, "waiting for revision "+revision+
 			": the group names none, and its members' source hashes are too short to tell a version")
 	case n.Revision != "":
-		n.Overrule(NotReady, reasonOtherRevision, "waiting for revision "+revision)
+		n.Overrule(NotReady, reasonOtherRevision, "waiting for revision "+revision+n.appVersionHint(revision))
 	case n.Group.Reading.UpToDate:
 		n.Overrule(NotReady, "NoRevision", "waiting for revision "+revision+
 			": the group names none, and its members' source hashes are missing or mixed")

@@ -95,17 +95,22 @@ func (t *Tally) summarize() (reason string, summary Summary) {
 			summary.Current++
 		}
 	}
-	var worst Component
+	var worst, hook Component
 	problems := 0
 	t.eachProblem(func(c Component) {
 		problems++
 		if c.rank() > worst.rank() {
 			worst = c
 		}
+		if t.source.IsHook(c.ID) {
+			hook = c
+		}
 	})
 	var parts []string
 	if problems > 0 {
-		parts = append(parts, DisplayName(worst.ID)+": "+Reason(worst.reason)+andMore(problems-1))
+		// What Helm has yet to create is missing only because of its hook.
+		named := cmp.Or(hook, worst)
+		parts = append(parts, DisplayName(named.ID)+": "+Reason(named.reason)+andMore(problems-1))
 	}
 	if t.source != nil && t.source.Remote {
 		parts = append(parts, RemoteNote)

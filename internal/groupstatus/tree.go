@@ -97,6 +97,7 @@ func describe(group *Group) *Node {
 		node.Current, node.Total, node.Counted = summary.Current, summary.Total, true
 	}
 	if source := reading.Source; source != nil {
+		node.Versions = source.release().Versions
 		node.Source = &Member{ObjectRef: source.ObjectRef, Status: source.Status, Reason: source.Reason, Message: source.Message, failing: source.Failing}
 		if source.Status != kpt.Current {
 			node.Source.Problem = source.Status
