@@ -54,7 +54,7 @@ func (e *evidence) readConditions(s scope) {
 			e.readCondition(s, c, vouched)
 		}
 	}
-	if s.depth == 0 && !paused && !e.onlyAlarms(conditions) {
+	if s.depth == 0 && e.proof == unproven && !paused && !e.onlyAlarms(conditions) {
 		e.object(s, byPart, finding.Unknown(reasons.UnrecognizedConditions,
 			"no condition says that it works; a HealthRule can say what "+cmp.Or(conditions[0].Type, "its status")+" means"))
 	}

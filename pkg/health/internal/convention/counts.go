@@ -17,43 +17,52 @@ var (
 	updatedWords = words.SetOf("updated up to date")
 	// unreadyWords mark a count that should be zero.
 	unreadyWords = words.SetOf("degraded unavailable unhealthy unready")
+	// readyCounts are the fields that speak of health even with no goal beside them.
+	readyCounts = words.SetOf("ready readyReplicas availableReplicas healthy")
 	// copies are what is counted. Other things, such as available addresses, need not reach their total.
 	copies = words.SetOf("agents brokers clusters count instances machines members nodes number pods replicas servers shards tasks workers")
 )
 
 // readCount reads a count such as readyReplicas, unavailableNodes or "2/3".
 func (e *evidence) readCount(s scope, k key) {
-	short := func(unless proof, name string) {
-		e.object(s, unless, finding.InProgress(reasons.ReplicasNotReady, s.name(name)+" has not reached its goal"))
-	}
-	n, isNumber := s.fields.Int(k.name)
-	switch have, want, ok := e.count(s, k); {
+	have, want, ok := e.count(s, k)
+	text := s.fields.String(k.name)
+	_, isFlag := s.fields.Bool(k.name)
+	switch n, isNumber := s.fields.Int(k.name); {
 	case ok && have < want:
-		short(nothing, k.name)
+		e.object(s, nothing, fallsShort(s, k.name))
 	case ok && want > 0 && readyWords.HasAny(k.words):
 		// Copies are often counted by group, so a nested count proves as much.
 		s.unless = nothing
 		e.prove(s, byPart)
-	case !isNumber && !ok && s.depth == 0 && readyWords[k.first()] && (len(k.words) == 1 || copies[k.last()]):
-		if _, isFlag := s.fields.Bool(k.name); !isFlag && s.fields.String(k.name) != "" {
-			e.readPhaseOfPart(s, k.name, s.fields.String(k.name))
-		}
-	case !isNumber:
 	case n > 0 && (k.name == "active" || k.name == "running") && e.runsToEnd():
 		e.object(s, byPart, finding.InProgress(reasons.Running, "it has not finished"))
-	case n == 0 && !ok && s.depth == 0 && (k.name == "ready" || k.name == "readyReplicas" || k.name == "availableReplicas"):
-		short(byPart, k.name)
-	case n == 0 || countsReady(s):
-	// A count of zero is often left out.
-	case k.name == "updatedReplicas", k.name == "fullyLabeledReplicas":
-		short(byPhase, "readyReplicas")
-	case s.depth == 0 && (k.first() == "desired" || k.first() == "expected"):
-		e.object(s, byPart, finding.InProgress(reasons.ReplicasNotReady, s.name(k.name)+" is set, but none are ready"))
+	case ok, isFlag, s.depth > 0, !readyCounts[k.name]:
+	case isNumber && n == 0:
+		e.object(s, byPart, fallsShort(s, k.name))
+	case !isNumber && text != "":
+		e.readPhaseOfPart(s, k.name, text)
 	}
 }
 
-func countsReady(s scope) bool {
-	return slices.ContainsFunc(keysOf(s.fields), func(k key) bool { return readyWords.HasAny(k.words) || k.first() == "current" })
+// readOmittedCount finds a status that expects copies and counts none as ready, since a zero is often left out.
+func (e *evidence) readOmittedCount(s scope, keys []key) {
+	if slices.ContainsFunc(keys, func(k key) bool { return readyWords.HasAny(k.words) || k.first() == "current" }) {
+		return
+	}
+	for _, k := range keys {
+		switch {
+		case s.fields.IntOr(k.name, 0) == 0:
+		case k.name == "updatedReplicas", k.name == "fullyLabeledReplicas":
+			e.object(s, byPhase, fallsShort(s, "readyReplicas"))
+		case s.depth == 0 && (k.first() == "desired" || k.first() == "expected"):
+			e.object(s, byPart, finding.InProgress(reasons.ReplicasNotReady, s.name(k.name)+" is set, but none are ready"))
+		}
+	}
+}
+
+func fallsShort(s scope, name string) finding.Finding {
+	return finding.InProgress(reasons.ReplicasNotReady, s.name(name)+" has not reached its goal")
 }
 
 func (e *evidence) count(s scope, k key) (have, want int64, ok bool) {

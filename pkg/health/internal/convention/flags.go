@@ -103,7 +103,6 @@ func (e *evidence) readMessage(s scope) {
 		reason = ""
 	}
 	switch tone, prose := words.ToneOf(reason), words.Split(text); {
-	case e.hasObjection():
 	case tone == words.Bad:
 		e.object(s, byPart, finding.Failed(reason, text))
 	case reportsFailure(text):

@@ -23,13 +23,12 @@ var (
 // objection returns what the condition holds against the object, or a zero Finding.
 // vouched is whether a summary beside it says that all is well.
 func (c condition) objection(vouched bool) finding.Finding {
-	bad := c.reasonIs(words.Bad)
 	switch {
 	case vouched && c.Type == "Reconciling" && c.Message == "Fulfilling prerequisites":
-	case c.broken, c.holds() && endTypes[c.Type] && bad,
+	case c.broken, c.holds() && endTypes[c.Type] && c.reasonIs(words.Bad),
 		c.role == alarm && c.asserted() && !c.minor(),
-		c.role == activity && c.Truth == field.False && bad,
-		c.role == unclear && bad && !c.minor() && (c.Truth == field.False || !vouched):
+		c.role == activity && c.Truth == field.False && c.reasonIs(words.Bad),
+		c.role == unclear && c.reasonIs(words.Bad) && !c.minor() && (c.Truth == field.False || !vouched):
 		return c.failed()
 	case c.role == activity && c.holds() && !c.reportsEnd(),
 		c.role == unclear && !c.holds() && !vouched && !c.minor() && (c.reasonIs(words.Busy) || c.reasonIs(words.Lacking)):

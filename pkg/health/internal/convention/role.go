@@ -49,7 +49,7 @@ func (e *evidence) roleOf(parts []string) role {
 	}
 	whole, last, tone := strings.Join(parts, ""), parts[len(parts)-1], words.ToneOfWords(parts)
 	// The last word is what is asserted: ScalingComplete is about being complete.
-	if ending := words.ToneOf(last); (ending == words.Good || ending == words.Paused) &&
+	if ending := words.ToneOfWords(parts[len(parts)-1:]); (ending == words.Good || ending == words.Paused) &&
 		tone != words.Lacking && last != "up" && !slices.Contains(parts, "non") && !slices.Contains(parts, "not") {
 		tone = ending
 	}

@@ -66,7 +66,8 @@ func (e *evidence) readStatus(s scope) {
 		e.readError(s, k)
 		e.readCount(s, k)
 	}
-	if s.depth == 0 {
+	e.readOmittedCount(s, keys)
+	if s.depth == 0 && e.proof == unproven && !e.hasObjection() {
 		e.readMessage(s)
 	}
 	for _, k := range keys {
