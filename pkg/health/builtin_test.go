@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"rollcall.dev/rollcall/pkg/health"
 	"rollcall.dev/rollcall/pkg/health/internal/catalog"
 )
@@ -35,7 +33,7 @@ func TestBuiltInRulesCompileAndWaitForAStatus(t *testing.T) {
 			t.Errorf("%s: %v", typeName, err)
 		}
 		want := health.InProgress
-		if obj.GroupVersionKind().GroupKind() == (schema.GroupKind{Group: "gloo.solo.io", Kind: "Settings"}) {
+		if needsNoStatus(typeName) {
 			want = health.Current
 		}
 		if v := health.NewJudge().Judge(obj, health.Facts{Now: now}); v.Status != want || v.DecidedBy != "built-in/"+project {

@@ -1,4 +1,5 @@
 # Source: crossplane/crossplane-runtime pkg/reconciler/managed/reconciler.go
+# Source: crossplane/crossplane-runtime pkg/reconciler/providerconfig/reconciler.go
 # Source: crossplane/upjet pkg/resource/conditions.go
 # Source: crossplane/crossplane apis/pkg/v1/conditions.go
 # Source: crossplane-contrib/provider-helm apis/release/v1beta1/types.go
@@ -39,3 +40,12 @@
     status.conditions.exists(c, c.type == 'Healthy' && c.status == 'True')
 - {<<: *package, kind: Function}
 - {<<: *package, kind: Provider}
+
+# A provider's configuration declares conditions, but its status only counts its users.
+- &config
+  apiVersion: '*.crossplane.io/v1beta1'
+  kind: ProviderConfig
+  current: "!status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status != 'True')"
+- {<<: *config, kind: ClusterProviderConfig}
+- {<<: *config, apiVersion: '*.upbound.io/v1beta1'}
+- {<<: *config, apiVersion: '*.upbound.io/v1beta1', kind: ClusterProviderConfig}
