@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/client-go/tools/record"
+
 	"rollcall.dev/rollcall/internal/cli/gate"
 	"rollcall.dev/rollcall/internal/engine/enginetest"
 	"rollcall.dev/rollcall/internal/groupstatus"
@@ -172,6 +174,16 @@ func TestConfigSyncWithoutItsRootSync(t *testing.T) {
 			run.wait.until = 23 * time.Second
 			run.expectNever(run.wait, groupstatus.Ready)
 		})
+	}
+}
+
+func TestACommitGetsAnEventOnlyIfItChangesTheOutcome(t *testing.T) {
+	for name, want := range map[string]int{"02-good-commit": 0, "04-new-object-rejected": 1} {
+		events := record.NewFakeRecorder(100)
+		playSync(t, name, func(s *scenario) { s.prepare = func(h *enginetest.Harness) { h.Config.Recorder = events } })
+		if got := len(events.Events); got != want {
+			t.Errorf("%s: %d Events, want %d", name, got, want)
+		}
 	}
 }
 

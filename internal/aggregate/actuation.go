@@ -72,16 +72,21 @@ func (b *entryBuilder) applyActuation(old kpt.ResourceStatus, seen Observed) Obs
 		return seen
 	}
 	keepsStatus := seen.Marks.IgnoreMutation || seen.Status == kpt.Terminating || seen.Status == kpt.NotFound
-	keepsCause := keepsStatus && seen.Status != kpt.Current && seen.Status != kpt.NotFound || b.showsPendingCause(old, seen)
+	reason, message := groupstatus.ExplainActuation(old)
+	switch {
+	case keepsStatus && seen.Status != kpt.Current && seen.Status != kpt.NotFound:
+	case b.showsPendingCause(old, seen):
+		if seen.Marks.Token == "" {
+			// Nothing tells whether the apply has reached it.
+			seen.Message = reason + "; meanwhile: " + seen.Message
+		}
+	case b.sync != nil && old.Actuation == kpt.ActuationFailed:
+		seen.Reason, seen.Message = reason, cmp.Or(b.sync.Errors[seen.ID], message)
+	default:
+		seen.Reason, seen.Message = reason, message
+	}
 	if !keepsStatus {
 		seen.Status = kpt.Unknown
-	}
-	if keepsCause {
-		return seen
-	}
-	seen.Reason, seen.Message = groupstatus.ExplainActuation(old)
-	if b.sync != nil && old.Actuation == kpt.ActuationFailed {
-		seen.Message = cmp.Or(b.sync.Errors[seen.ID], seen.Message)
 	}
 	return seen
 }

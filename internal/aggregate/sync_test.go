@@ -73,6 +73,15 @@ func TestASyncAndItsMembers(t *testing.T) {
 	}
 }
 
+func TestARejectedMemberHasItsOwnError(t *testing.T) {
+	sync := syncAt(commitB, kpt.Failed, "KNV2009")
+	sync.Errors = map[kpt.ObjectRef]string{deployment("m0"): "field is immutable"}
+	entry := Compute(syncedInput(sync, kpt.ActuationFailed, kpt.Current, commitA)).Status.ResourceStatuses[0]
+	if got := describe(groupstatus.Explain(entry)); got != "Healthy=Unknown ApplyFailed: field is immutable" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAWholeApplyIsDoneWithoutConfigSyncsLastWord(t *testing.T) {
 	for token, want := range map[string]groupstatus.State{"1.4.0-rc.2": groupstatus.Ready, "1.4.0-rc.1": groupstatus.NotReady} {
 		in := syncedInput(&related.Sync{Revision: "1.4.0-rc.2", Status: kpt.InProgress, Reason: "Syncing", Applying: true}, kpt.ActuationSucceeded, kpt.Current, token)

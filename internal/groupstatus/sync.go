@@ -22,6 +22,8 @@ const (
 
 // Reasons of ConditionSynced that readers act on.
 const (
+	// ReasonSyncing means that the revision is on its way, and nothing is wrong with it so far.
+	ReasonSyncing = "Syncing"
 	// ReasonDependencyNotReady means that the apply skipped what must wait for another object, and will be retried.
 	ReasonDependencyNotReady = "DependencyNotReady"
 	// ReasonRetrying is for an error that is not the revision's fault.

@@ -67,11 +67,11 @@ func keepSync(o field.Object, _ time.Time) Object {
 	case len(errs) > 0:
 		sync.setErrors(errs)
 	case sync.Revision == "":
-		sync.set(kpt.InProgress, "Syncing", "Config Sync has yet to fetch a revision")
+		sync.set(kpt.InProgress, groupstatus.ReasonSyncing, "Config Sync has yet to fetch a revision")
 	case commitOf("sync") == sync.Revision && o.Status.String("lastSyncedCommit") == sync.Revision:
 		sync.set(kpt.Current, "Synced", "")
 	default:
-		sync.set(kpt.InProgress, "Syncing", "Config Sync has yet to finish applying this revision")
+		sync.set(kpt.InProgress, groupstatus.ReasonSyncing, "Config Sync has yet to finish applying this revision")
 		sync.Applying = commitOf("sync") == sync.Revision
 	}
 	sync.Revision = groupstatus.Message(sync.Revision)

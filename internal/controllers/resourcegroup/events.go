@@ -3,6 +3,7 @@ package resourcegroup
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -10,9 +11,10 @@ import (
 type conditionPair struct{ ready, stalled bool }
 
 // conditionPairOf returns nil for no status, and for one in the middle of an
-// apply: syncers apply again every hour, and that deserves no Event.
+// apply: syncers apply again every hour and with each commit, and that deserves no Event.
 func conditionPairOf(status kpt.ResourceGroupStatus) *conditionPair {
-	if ready := kpt.FindCondition(status.Conditions, kpt.ConditionReady); ready == nil || ready.Reason == kpt.ReasonApplying {
+	ready := kpt.FindCondition(status.Conditions, kpt.ConditionReady)
+	if ready == nil || ready.Reason == kpt.ReasonApplying || sourceNewsOf(status).reason == groupstatus.ReasonSyncing {
 		return nil
 	}
 	return &conditionPair{ready: isTrue(status, kpt.ConditionReady), stalled: isTrue(status, kpt.ConditionStalled)}
