@@ -2,6 +2,7 @@ package health_test
 
 import (
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -68,6 +69,8 @@ func TestKubernetesRarerKinds(t *testing.T) {
 		checkStatuses(t, typeName, wants)
 	}
 	checkRows(t, health.NewJudge(), "v1 ComponentStatus", []row{{"healthy", conditions("Healthy=True"), "Current"}, {"unhealthy", conditions("Healthy=False"), "InProgress"}})
+	checkTimeline(t, "policy/v1 PodDisruptionBudget", `status: {conditions: [{type: DisruptionAllowed, status: "False", reason: SyncFailed, lastTransitionTime: NOW}]}`,
+		health.Facts{}, time.Minute, "InProgress SyncFailed", "Failed SyncFailed")
 	checkStuck(t, "flowcontrol.apiserver.k8s.io/v1 FlowSchema", `status: {conditions: [{type: Dangling, status: "True", lastTransitionTime: NOW}]}`, "InProgress Dangling", "Failed Dangling")
 	checkStuck(t, "storage.k8s.io/v1 VolumeAttachment", `metadata: {creationTimestamp: NOW}, status: {attachError: {message: busy}}`, "InProgress FailedAttachVolume: busy", "Failed FailedAttachVolume: busy")
 }

@@ -66,7 +66,8 @@ func definition(obj field.Object) finding.Finding {
 func disruptionBudget(obj field.Object) finding.Finding {
 	for _, m := range obj.Status.Maps("conditions") {
 		if c := field.ConditionOf(m); c.Truth == field.False && c.Reason == "SyncFailed" {
-			return finding.Failed(c.Reason, c.Message)
+			// That is so for a moment whenever pods outlive their ReplicaSet.
+			return finding.Failed(c.Reason, c.Message).FailedOnceLasting(c.Since())
 		}
 	}
 	return finding.Current()
