@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -149,8 +151,13 @@ func TestFluxFailuresThatMoveNoRevision(t *testing.T) {
 	shop := createKustomization(f, "shop", fluxApplied(revisionOne))
 	f.AwaitGroup(group, framework.IsReady)
 
-	playFlux(f, shop, fluxFails("DependencyNotReady", "dependency 'infra' is not ready"))
+	expectMirrorAtRest(f, func() { playFlux(f, shop, fluxFails("DependencyNotReady", "dependency 'infra' is not ready")) })
+	playFlux(f, shop, fluxFails("DependencyNotReady", "dependency 'infra' revision is not up to date"))
 	f.AwaitGroup(group, framework.IsNotReady(v1alpha1.InProgress), sourceIs(v1alpha1.InProgress, "DependencyNotReady"))
+
+	playFlux(f, shop, fluxFails("ArtifactFailed", "Source is not ready, artifact not found, retrying in 5s"))
+	f.AwaitGroup(group, framework.IsNotReady(v1alpha1.InProgress), sourceIs(v1alpha1.InProgress, "ArtifactFailed"))
+	expectWaitExit(f, 1, group, "--fail-after=1s")
 
 	noPath := func(attempt int) fluxStep {
 		return fluxFails("ArtifactFailed", fmt.Sprintf("kustomization path not found: stat /tmp/kustomization-%d/shop", attempt))
@@ -177,8 +184,45 @@ func TestFluxSpecChangeAndSuspension(t *testing.T) {
 	setSpecField(f, shop, true, "suspend")
 	f.AwaitGroup(group, framework.IsReady, sourceIs(v1alpha1.Current, "Suspended"))
 
+	setSpecField(f, shop, false, "suspend")
+	playFlux(f, shop, fluxApplied(revisionOne))
+	f.AwaitGroup(group, framework.IsReady, sourceIs(v1alpha1.Current, ""))
+	f.Update(shop, func() { maps.Copy(shop.Object["spec"].(map[string]any), map[string]any{"suspend": true, "path": "./third"}) })
+	f.AwaitGroup(group, framework.IsNotReady(v1alpha1.InProgress), sourceIs(v1alpha1.InProgress, "Suspended"))
+	expectMirrorAtRest(f, func() { f.Must(f.Controller.Restart()) })
+}
+
+func TestFluxSpeaksForAnotherCluster(t *testing.T) {
+	f := framework.New(t)
+	startMirror(f, "flux")
+	const group = "kustomization-shop"
+	shop := createKustomization(f, "shop")
 	setSpecField(f, shop, "staging", "kubeConfig", "secretRef", "name")
-	awaitNoGroup(f, group)
+	playFlux(f, shop, fluxApplied(revisionOne, f.ConfigMap("elsewhere")))
+	f.AwaitGroup(group, framework.IsReady, mirrorsMembers(), sourceIs(v1alpha1.Current, "RemoteCluster"))
+	expectWaitExit(f, 0, group, "--revision", commitOne)
+	playFlux(f, shop, fluxAttempts(revisionTwo), fluxFails("HealthCheckFailed", "timeout waiting for: [Deployment/shop/web]"))
+	expectWaitExit(f, 1, group, "--revision", commitTwo)
+}
+
+func TestFluxListsWhatItSkips(t *testing.T) {
+	f := framework.New(t)
+	startMirror(f, "flux")
+	const group = "kustomization-shop"
+	settings, role := f.ConfigMap("settings"), &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{Namespace: f.Namespace, Name: "team__dev"}}
+	f.Create(settings)
+	f.Create(role)
+	shop := createKustomization(f, "shop", fluxApplied(revisionOne, settings))
+	f.AwaitGroup(group, framework.IsReady)
+
+	id := f.Namespace + "_"
+	playFlux(f, shop, fluxAppliedIDs(revisionTwo, id+"settings__ConfigMap", id+"ignored__ConfigMap", id+"team__dev_rbac.authorization.k8s.io_Role"))
+	expectWaitExit(f, 0, group, "--revision", commitTwo)
+	expectMirrorAtRest(f, func() { f.Must(f.Controller.Restart()) })
+
+	f.Delete(settings)
+	f.Delete(role)
+	f.AwaitGroup(group, framework.MemberIs("settings", v1alpha1.NotFound), framework.MemberIs("team:dev", v1alpha1.NotFound), framework.MemberIs("ignored", v1alpha1.Current))
 }
 
 func TestFluxArtifactIsAwaitedByDigestOrCommit(t *testing.T) {

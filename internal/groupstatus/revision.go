@@ -15,6 +15,9 @@ const reasonOtherRevision = "OtherRevision"
 // hashed matches HASH, sha1:HASH and main@sha1:HASH.
 var hashed = regexp.MustCompile(`^(?:(?:(.*)@)?(sha\d+|blake3):)?([0-9a-fA-F]{7,})$`)
 
+// olderFluxForm is main/HASH, which is still found as the origin of OCI artifacts.
+var olderFluxForm = regexp.MustCompile(`^(.+)/([0-9a-f]{40})$`)
+
 // Revision returns the descriptor's revision, or that of the RootSync or RepoSync, if there is one.
 func (g *Group) Revision() string {
 	if g.Spec.Descriptor == nil {
@@ -99,7 +102,7 @@ func revisionMatches(have, want string) bool {
 }
 
 func sameHash(have, want string) bool {
-	a, b := hashed.FindStringSubmatch(have), hashed.FindStringSubmatch(want)
+	a, b := hashed.FindStringSubmatch(olderFluxForm.ReplaceAllString(have, "$1@sha1:$2")), hashed.FindStringSubmatch(want)
 	if a == nil || b == nil || conflict(a[1], b[1]) || conflict(a[2], b[2]) {
 		return false
 	}

@@ -7,30 +7,30 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"rollcall.dev/rollcall/internal/flux"
+	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/reasons"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-var kustomizationKind = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
-
 // Flux reads Kustomizations.
-var Flux = &Source{Name: "flux", Kind: kustomizationKind, Records: Reader{Kind: kustomizationKind, Read: readKustomization}}
+var Flux = &Source{
+	Name: "flux", Kind: flux.Kustomization, Records: Reader{Kind: flux.Kustomization, Read: readKustomization},
+	Inputs: fluxSourceReaders(), Complete: compareWithSource,
+}
 
-const reasonSuspended = "Suspended"
-
+// kustomizationSpec and kustomizationStatus have the fields that must be of the right type.
 type kustomizationSpec struct {
-	KubeConfig *struct{} `json:"kubeConfig"`
-	Suspend    bool      `json:"suspend"`
+	KubeConfig   *struct{}  `json:"kubeConfig"`
+	Wait         bool       `json:"wait"`
+	HealthChecks []struct{} `json:"healthChecks"`
 }
 
 type kustomizationStatus struct {
-	ObservedGeneration int64           `json:"observedGeneration"`
-	Conditions         []fluxCondition `json:"conditions"`
-	Attempted          string          `json:"lastAttemptedRevision"`
-	Applied            string          `json:"lastAppliedRevision"`
-	AppliedOrigin      string          `json:"lastAppliedOriginRevision"`
-	History            []struct {
+	Conditions    []struct{} `json:"conditions"`
+	Applied       string     `json:"lastAppliedRevision"`
+	AppliedOrigin string     `json:"lastAppliedOriginRevision"`
+	History       []struct {
 		Metadata map[string]string `json:"metadata"`
 	} `json:"history"`
 	Inventory *struct {
@@ -40,34 +40,57 @@ type kustomizationStatus struct {
 	} `json:"inventory"`
 }
 
-type fluxCondition struct {
-	Type               string              `json:"type"`
-	Status             kpt.ConditionStatus `json:"status"`
-	Reason             string              `json:"reason"`
-	Message            string              `json:"message"`
-	ObservedGeneration int64               `json:"observedGeneration"`
+// fluxRecord is what a record keeps of a Kustomization, or of its source, to compare the two.
+type fluxRecord struct {
+	consumer flux.Consumer
+	// applied is the spec that the status is about, if it was seen.
+	applied flux.Spec
+	source  flux.Source
+}
+
+// equal leaves out what each routine pass changes.
+func (r *fluxRecord) equal(other *fluxRecord) bool {
+	if r == nil || other == nil {
+		return r == other
+	}
+	return r.source == other.source && r.applied == other.applied && r.consumer.Spec == other.consumer.Spec &&
+		r.consumer.Use == other.consumer.Use && r.consumer.AwaitsDependency() == other.consumer.AwaitsDependency()
 }
 
 func readKustomization(object *Object) Inventory {
 	read := Inventory{Key: object.key()}
 	spec, specErr := decode[kustomizationSpec]("spec", object.Spec)
-	if read.Absent = specErr == nil && spec.KubeConfig != nil; read.Absent {
-		return read
-	}
 	status, statusErr := decode[kustomizationStatus]("status", object.Status)
-	if err := cmp.Or(specErr, statusErr); err != nil {
+	obj, err := object.fields()
+	if err := cmp.Or(specErr, statusErr, err); err != nil {
 		return read.failedToRead(err)
 	}
-	read.Revision, read.SourceStatus = status.revision(), deleting
+	c := flux.ReadConsumer(flux.Kustomization, obj)
+	read.Revision, read.SourceStatus = status.withOrigin(c.Attempt.Revision), deleting
 	if object.DeletionTimestamp == nil {
-		read.SourceStatus, read.keepEarlier = status.sourceStatus(object.Generation, spec.Suspend)
+		read.flux = &fluxRecord{consumer: c, applied: c.AppliedSpec(flux.Spec{})}
+		read.SourceStatus, read.keepEarlier = read.flux.status()
 	}
-	if status.Inventory == nil {
-		if read.SourceStatus.Status == kpt.Current || slices.Contains(read.keepEarlier, kpt.Current) {
-			return read.failedToRead(errors.New("it is applied, but has no status.inventory"))
-		}
+	switch {
+	case spec.KubeConfig != nil:
+		return remoteKustomization(read, spec)
+	case status.Inventory != nil:
+		return read.withFluxMembers(status)
+	case read.SourceStatus.Status == kpt.Current || slices.Contains(read.keepEarlier, kpt.Current):
+		return read.failedToRead(errors.New("it is applied, but has no status.inventory"))
+	default:
 		return read
 	}
+}
+
+func remoteKustomization(read Inventory, spec kustomizationSpec) Inventory {
+	if read.SourceStatus == applied && !spec.Wait && len(spec.HealthChecks) == 0 {
+		read.SourceStatus = newStatus(kpt.Current, ReasonRemote, "it is applied, and Flux checks no health without spec.wait: "+groupstatus.RemoteNote)
+	}
+	return Remote(read)
+}
+
+func (i Inventory) withFluxMembers(status kustomizationStatus) Inventory {
 	var members memberList
 	for _, entry := range status.Inventory.Entries {
 		ref, err := parseFluxID(entry.ID)
@@ -75,68 +98,74 @@ func readKustomization(object *Object) Inventory {
 			err = members.add(ref)
 		}
 		if err != nil {
-			return read.failedToRead(err)
+			return i.failedToRead(err)
 		}
 	}
-	return read.withMembers(&members)
+	return i.withMembers(&members)
 }
 
-func (s kustomizationStatus) newest() string { return cmp.Or(s.Attempted, s.Applied) }
-
-// revision is the newest revision, followed by the Git commit that its artifact
-// was built from, if the status records one for that artifact.
-func (s kustomizationStatus) revision() string {
-	newest, origin := s.newest(), ""
-	if newest == s.Applied {
+// withOrigin adds to a revision the Git commit that its artifact was built from, if the status records one.
+func (s kustomizationStatus) withOrigin(revision string) string {
+	origin := ""
+	if revision == s.Applied {
 		origin = s.AppliedOrigin
 	}
 	for _, attempt := range s.History {
-		if attempt.Metadata["revision"] == newest {
+		if attempt.Metadata["revision"] == revision {
 			origin = cmp.Or(origin, attempt.Metadata["originRevision"])
 		}
 	}
-	if newest == "" || origin == "" || origin == newest {
-		return newest
-	}
-	return newest + "," + origin
+	return joinOrigin(revision, origin)
 }
 
-func (s kustomizationStatus) sourceStatus(generation int64, suspended bool) (_ SourceStatus, keepEarlier []kpt.Status) {
-	var ready fluxCondition
-	if i := slices.IndexFunc(s.Conditions, func(c fluxCondition) bool { return c.Type == kpt.ConditionReady }); i >= 0 {
-		ready = s.Conditions[i]
+func joinOrigin(revision, origin string) string {
+	if revision == "" || origin == "" || origin == revision {
+		return revision
 	}
-	done, waiting := applied, newStatus(kpt.InProgress, ReasonNotApplied, "Flux has not yet applied the newest revision and spec")
-	if suspended {
-		// Suspending raised the generation, and Flux may never observe that one.
-		generation--
-		done = newStatus(kpt.Current, reasonSuspended, "it is suspended, so there may be a newer revision")
-		waiting = newStatus(kpt.InProgress, reasonSuspended, "it is suspended, and its newest revision or spec is not applied")
-	}
-	// Flux moves status.observedGeneration only on success, and the condition's with each attempt.
-	settled := s.Applied != "" && s.Applied == s.newest() && s.ObservedGeneration >= generation
-	switch {
-	case cmp.Or(ready.ObservedGeneration, s.ObservedGeneration) < generation:
-		return waiting, nil
-	case ready.Status == kpt.ConditionFalse && s.isWaiting(ready):
-		return newStatus(kpt.InProgress, ready.Reason, ready.Message), nil
-	case ready.Status == kpt.ConditionFalse:
-		return newStatus(kpt.Failed, ready.Reason, ready.Message), nil
-	case ready.Status == kpt.ConditionTrue && settled:
-		return done, nil
-	case ready.Status == kpt.ConditionUnknown && settled:
-		return waiting, []kpt.Status{kpt.Failed, kpt.InProgress, kpt.Current}
-	case ready.Status == kpt.ConditionUnknown:
-		return waiting, []kpt.Status{kpt.Failed, kpt.InProgress}
+	return revision + "," + origin
+}
+
+var kustomizationWaits = newStatus(kpt.InProgress, ReasonNotApplied, "Flux has not yet applied the newest revision and spec")
+
+func (r *fluxRecord) status() (_ SourceStatus, keepEarlier []kpt.Status) {
+	c := r.consumer
+	switch v := c.Judge(r.applied); {
+	case v.Status == kpt.Current && !c.Applied:
+		// Ready is written before the revision and the inventory that it is about.
+		return kustomizationWaits, nil
+	case v.Reason == reasons.LatestGenerationNotObserved, v.Reason == reasons.NoStatus:
+		return kustomizationWaits, nil
+	case len(v.Keeps) > 0 && !c.AwaitsDependency() && !c.Spec.Suspended:
+		return kustomizationWaits, v.Keeps
 	default:
-		return waiting, nil
+		return statusOf(v), v.Keeps
 	}
 }
 
-// isWaiting reports whether a Ready=False is a normal step of a rollout, and no failure.
-func (s kustomizationStatus) isWaiting(ready fluxCondition) bool {
-	awaitsFirstFetch := s.newest() == "" && strings.Contains(ready.Message, "artifact not found")
-	return awaitsFirstFetch || slices.Contains([]string{"DependencyNotReady", "HealthCheckCanceled", "Progressing"}, ready.Reason)
+func statusOf(v flux.Verdict) SourceStatus {
+	status := newStatus(v.Status, v.Reason, v.Message)
+	status.Failing = v.Failing
+	return status
+}
+
+// afterSuspension finds out whether the edit that suspended a Kustomization changed
+// anything else. The status cannot tell: only the spec from before, or the stored verdict.
+func (i Inventory) afterSuspension(before Inventory) Inventory {
+	if i.flux == nil || !i.flux.consumer.IsSuspendedUnseen(i.flux.applied) {
+		return i
+	}
+	record, status := *i.flux, i.SourceStatus
+	if before.flux != nil {
+		record.applied = record.consumer.AppliedSpec(before.flux.applied)
+	}
+	if !record.consumer.IsSuspendedUnseen(record.applied) {
+		status, _ = record.status()
+	} else if before.SourceStatus.Status == kpt.InProgress && before.SourceStatus.Reason == reasons.Suspended {
+		status = before.SourceStatus
+	}
+	status.Remote = i.SourceStatus.Remote
+	i.flux, i.SourceStatus = &record, status
+	return i
 }
 
 // parseFluxID reads namespace_name_group_kind. Only the name can hold an underscore.

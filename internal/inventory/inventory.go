@@ -81,6 +81,7 @@ type Inventory struct {
 	// attempt, as during a retry. After then keeps an earlier SourceStatus of the
 	// same revision, if it has one of these statuses.
 	keepEarlier []kpt.Status
+	flux        *fluxRecord
 }
 
 // Equal reports whether two records say the same.
@@ -88,7 +89,7 @@ func (i Inventory) Equal(other Inventory) bool {
 	return i.Key == other.Key && i.Absent == other.Absent && i.Listed == other.Listed &&
 		i.Revision == other.Revision && i.SourceStatus == other.SourceStatus && i.sequence == other.sequence &&
 		i.Syncs == other.Syncs && reflect.DeepEqual(i.application, other.application) &&
-		i.Automatic == other.Automatic && slices.Equal(i.Heads, other.Heads) &&
+		i.flux.equal(other.flux) && i.Automatic == other.Automatic && slices.Equal(i.Heads, other.Heads) &&
 		i.Release.Equal(other.Release) && i.attempt == other.attempt &&
 		slices.Equal(i.keepEarlier, other.keepEarlier) && slices.Equal(i.Members, other.Members)
 }
@@ -121,6 +122,7 @@ func (i Inventory) After(before Inventory) Inventory {
 		return i.afterApplication(before)
 	}
 	i.Syncs = cmp.Or(i.Syncs, before.Syncs)
+	i = i.afterSuspension(before)
 	keepEarlier := i.keepEarlier
 	i.keepEarlier = nil
 	switch {

@@ -15,7 +15,7 @@ import (
 // copiedFailureWait is how long a release may repeat, for a new spec, a failure that it copied from its chart.
 const copiedFailureWait = time.Minute
 
-var fluxSources = &Kind{Whole: true, Keep: func(obj field.Object, _ time.Time) Object {
+var fluxSources = &Kind{Whole: true, Applied: true, Keep: func(obj field.Object, _ time.Time) Object {
 	return fluxSource{name: obj.Metadata.String("name"), Source: flux.ReadSource(obj.Root.String("kind"), obj)}
 }}
 

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	reasonSkipped = "SkippedByFlux"
+	reasonSkipped    = "SkippedByFlux"
+	reasonNotCreated = "NotCreatedByFlux"
 	// arrivalWait is how long after a pass an object that it created may take to be seen.
 	arrivalWait = 5 * time.Second
 )
@@ -42,7 +43,7 @@ var rbacKinds = map[string]*Kind{
 }
 
 func rbacKind(kind string) *Kind {
-	return &Kind{GVK: rbacv1.SchemeGroupVersion.WithKind(kind), Resource: strings.ToLower(kind) + "s", Keep: func(obj field.Object, _ time.Time) Object {
+	return &Kind{GVK: rbacv1.SchemeGroupVersion.WithKind(kind), Resource: strings.ToLower(kind) + "s", MetadataOnly: true, Keep: func(obj field.Object, _ time.Time) Object {
 		return rbacName(obj.Metadata.String("name"))
 	}}
 }
@@ -64,7 +65,7 @@ type absent struct {
 type absentMemory struct {
 	// since is the first ended pass that was seen during it.
 	since lastPass
-	// outlastedAt is when a later pass was seen to have succeeded.
+	// outlastedAt is when a whole pass was seen to have succeeded during it.
 	outlastedAt time.Time
 }
 
@@ -89,26 +90,36 @@ func (a absent) Refine(m Member) Result {
 			return current("NameAmbiguous", "it exists as "+string(names[0])+": Flux's inventory writes a colon as two underscores")
 		}
 	}
-	skipped := current(reasonSkipped, "Flux has applied its revision without creating it, as it does when told to skip an object")
-	if a.justListed && m.Previous.Status == "" || m.Previous.Reason == reasonSkipped {
-		return skipped
-	}
 	memory, _ := m.Previous.Memory.(absentMemory)
+	result := Result{Verdict: m.Verdict}
+	switch {
+	case !memory.outlastedAt.IsZero(), m.Previous.Reason == reasonSkipped:
+	case a.justListed && m.Previous.Status == "", m.Previous.Reason == reasonNotCreated:
+		memory.outlastedAt = m.Now
+	default:
+		memory = a.followPasses(m, memory)
+	}
+	if !memory.outlastedAt.IsZero() {
+		result.Reason, result.Message, result.Next = reasonNotCreated, "it does not exist, though Flux has just applied its revision", memory.outlastedAt.Add(arrivalWait)
+	}
+	if m.Previous.Reason == reasonSkipped || !result.Next.IsZero() && !m.Now.Before(result.Next) {
+		return current(reasonSkipped, "Flux has applied its revision without creating it, as it does when told to skip an object")
+	}
+	result.Memory = memory
+	return result
+}
+
+// followPasses waits for a whole pass: one that was under way may have applied the object before it was deleted.
+func (a absent) followPasses(m Member, memory absentMemory) absentMemory {
 	passes, _ := find[lastPass](m, Query{Kind: kustomizations, Type: flux.Kustomization, Namespace: a.kustomization.Namespace, Key: a.kustomization.Name}, Explains)
 	switch {
 	case len(passes) == 0 || passes[0].endedAt.IsZero():
 	case memory.since.endedAt.IsZero():
 		memory.since = passes[0]
-	case passes[0].succeeded && passes[0] != memory.since && memory.outlastedAt.IsZero():
+	case passes[0].succeeded && passes[0] != memory.since:
 		memory.outlastedAt = m.Now
 	}
-	result := Result{Verdict: m.Verdict, Memory: memory}
-	if !memory.outlastedAt.IsZero() {
-		if result.Next = memory.outlastedAt.Add(arrivalWait); !m.Now.Before(result.Next) {
-			return skipped
-		}
-	}
-	return result
+	return memory
 }
 
 func current(reason, message string) Result {

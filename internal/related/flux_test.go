@@ -171,8 +171,12 @@ func TestAbsentMemberIsSkippedOnlyIfAWholePassLeftItSo(t *testing.T) {
 	source := kpt.ObjectRef{Group: flux.Kustomization.Group, Kind: "Kustomization", Namespace: "shop", Name: "web"}
 	notFound := health.Verdict{Status: kpt.NotFound}
 	deleted := ForAbsent(kpt.ObjectRef{Kind: "ConfigMap", Name: "a"}, source, true)
-	newFluxScene(t).refine(deleted, notFound, "Current SkippedByFlux")
-	newFluxScene(t).refine(ForAbsent(kpt.ObjectRef{Kind: "Job", Name: "a"}, source, true), notFound, "NotFound")
+	for kind, want := range map[string]string{"ConfigMap": "Current SkippedByFlux", "Job": "NotFound"} {
+		s, listed := newFluxScene(t), ForAbsent(kpt.ObjectRef{Kind: kind, Name: "a"}, source, true)
+		s.refine(listed, notFound, "NotFound")
+		s.now = now.Add(arrivalWait)
+		s.refine(listed, notFound, want)
+	}
 
 	s := newFluxScene(t)
 	s.previous.Status = kpt.Current

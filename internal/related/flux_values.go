@@ -7,7 +7,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/flux"
@@ -17,16 +16,17 @@ const reasonValuesChanged = "ValuesChanged"
 
 // A Secret is watched as metadata. A ConfigMap is watched by name, as its data is kept.
 var (
-	valuesSecrets = &Kind{Keep: func(obj field.Object, _ time.Time) Object {
-		return &valuesObject{name: obj.Metadata.String("name"), version: versionOf(obj)}
-	}}
-	valuesConfigMaps = &Kind{
-		GVK: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Resource: "configmaps", ByName: true,
-		Keep: func(obj field.Object, _ time.Time) Object {
-			return &valuesObject{name: obj.Metadata.String("name"), version: versionOf(obj), data: obj.Root.Map("data")}
-		},
-	}
+	valuesSecrets    = &Kind{GVK: corev1.SchemeGroupVersion.WithKind("Secret"), Resource: "secrets", MetadataOnly: true, Applied: true, Keep: keepValues}
+	valuesConfigMaps = &Kind{GVK: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Resource: "configmaps", ByName: true, Applied: true, Keep: keepValues}
 )
+
+func keepValues(obj field.Object, _ time.Time) Object {
+	kept := &valuesObject{name: obj.Metadata.String("name"), version: versionOf(obj)}
+	if obj.Root.String("kind") != "Secret" {
+		kept.data = obj.Root.Map("data")
+	}
+	return kept
+}
 
 type valuesObject struct {
 	name    string
@@ -100,7 +100,7 @@ func (r releaseValues) find(m Member) (found valuesFound, known bool) {
 	for _, ref := range r.refs {
 		query := Query{Kind: valuesConfigMaps, Namespace: m.Namespace, Key: ref.name}
 		if ref.kind == "Secret" {
-			query.Kind, query.Type = valuesSecrets, schema.GroupKind{Kind: "Secret"}
+			query.Kind = valuesSecrets
 		}
 		objects, seen := find[*valuesObject](m, query, Decides)
 		object := &valuesObject{}

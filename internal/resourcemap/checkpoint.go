@@ -1,6 +1,7 @@
 package resourcemap
 
 import (
+	"cmp"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -14,6 +15,7 @@ import (
 // new revision can arrive before the members that it changed. A watch that has
 // reached the checkpoint has delivered those changes.
 type Checkpoint struct {
+	// Type has no Resource if a query named the kind.
 	Type      typeresolver.Type
 	Namespace string
 	// Members holds the zero ObjectVersion for a member that the list did not have.
@@ -104,7 +106,7 @@ func (m *Map) Checkpoints(groups []types.NamespacedName, after time.Time) []*Che
 		}
 		for query := range g.queries {
 			if kind := query.Kind; kind.Applied {
-				served := typeresolver.Type{GroupKind: kind.GVK.GroupKind(), Version: kind.GVK.Version, Resource: kind.Resource}
+				served := typeresolver.Type{GroupKind: cmp.Or(query.Type, kind.GVK.GroupKind()), Version: kind.GVK.Version, Resource: kind.Resource}
 				add(m.related[scopeOf(query)], served, types.NamespacedName{Namespace: query.Namespace, Name: query.Key})
 			}
 		}

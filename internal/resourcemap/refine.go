@@ -25,6 +25,9 @@ func (v *viewer) refineAll(stored *kpt.ResourceGroup) {
 		if previous.Since = written[member.ID].Since; !remembered {
 			previous = written[member.ID]
 		}
+		if _, remembers := member.refinement.(related.Remembering); remembers && previous.Memory == nil {
+			previous = v.storedEntry(stored, member.ID)
+		}
 		v.unreadable = reflector.Health{}
 		result := member.refinement.Refine(related.Member{
 			Namespace: member.ID.Namespace, Verdict: member.verdict, Previous: previous, Now: v.now, StuckAfter: v.m.stuckAfter, Finder: v,
@@ -33,11 +36,14 @@ func (v *viewer) refineAll(stored *kpt.ResourceGroup) {
 		v.setWarning(member.Observed, result.Warning)
 		v.NextChange = related.Earlier(v.NextChange, result.Next)
 		member.Status, member.Reason, member.Message, member.StartedAt = result.Status, result.Reason, result.Message, result.StartedAt
+		v.noteRedeploy(result.Redeploys)
 
 		switch {
 		case v.unreadable.Phase == reflector.Failing:
 			member.Status, member.Reason, member.Message = kpt.Unknown, v.unreadable.Reason, v.unreadable.Message
 			v.verdicts[member.ID] = previous
+		case result.Memory != nil:
+			v.verdicts[member.ID] = related.Previous{Status: result.Status, Reason: result.Reason, Message: result.Message, Memory: result.Memory}
 		case member.verdict.Reason == health.ReasonLatestGenerationNotObserved:
 			// A new spec may change nothing for the pods, as when it scales.
 			member.FailedAtLastSpec, v.verdicts[member.ID] = previous.Status == kpt.Failed, previous

@@ -37,10 +37,12 @@ type View struct {
 	NextChange time.Time
 	// ChangedAt is when the oldest change since the last Subscribe was observed, or zero.
 	ChangedAt time.Time
+	// Redeploys has the mirrored sources that a member is about to deploy anew.
+	Redeploys map[kpt.ObjectRef]bool
 
 	// queries are those that the refinements made.
 	queries map[related.Query]relatedVersion
-	// verdicts are those that the refinements gave, unless Current.
+	// verdicts are those that the refinements gave, unless Current with nothing to remember.
 	verdicts map[kpt.ObjectRef]related.Previous
 	warnings warnings
 }
@@ -65,6 +67,9 @@ func (m *Map) View(key types.NamespacedName, stored *kpt.ResourceGroup, now time
 	if !v.observeGroup(key) {
 		return View{}, false
 	}
+	if stored != nil {
+		v.refineAbsent(stored)
+	}
 	if len(v.toRefine) > 0 {
 		v.refineAll(stored)
 	}
@@ -84,6 +89,8 @@ type viewer struct {
 	toRefine  []unrefined
 	// remembered are the verdicts of the view that the group last subscribed to.
 	remembered map[kpt.ObjectRef]related.Previous
+	// entries are those of the stored status, once storedEntry has needed them.
+	entries map[kpt.ObjectRef]kpt.ResourceStatus
 	// unreadable is the health of a store that decides the present refinement and is Failing.
 	unreadable reflector.Health
 	// lastWarnings are like remembered. warningHidden is like unreadable, for a store that warns.

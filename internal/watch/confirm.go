@@ -78,6 +78,13 @@ func (c *Confirmation) Cancel() { c.cancel() }
 // reach fails only when the context ends. A watch that does not catch up is
 // replaced by a new list, which either has the changes or makes the kind Failing.
 func (m *Manager) reach(ctx context.Context, checkpoint *resourcemap.Checkpoint) error {
+	if named := checkpoint.Type; named.Resource == "" {
+		found := m.Types.Snapshot().Resolve(named.Group, named.Kind)
+		if found.Status != "" {
+			return nil
+		}
+		checkpoint.Type = found.Type
+	}
 	for checkpoint.Needed() {
 		if checkpoint.Live() {
 			if m.catchUp(ctx, checkpoint) {

@@ -11,6 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -214,5 +215,24 @@ func BenchmarkPlan(b *testing.B) {
 	w.settle()
 	for b.Loop() {
 		w.plan()
+	}
+}
+
+func TestRecordSeesOnlyTheInputsThatItsGroupMay(t *testing.T) {
+	own, other := named("fleet"), types.NamespacedName{Namespace: "other", Name: "fleet"}
+	w := newWorld(servedTypes(t), scope.Policy{Trusted: []string{}})
+	w.setSource(named("shop"))
+	source, kind, seen := *inventory.Flux, inventory.Flux.Inputs[0].Kind, map[types.NamespacedName]bool{}
+	source.Complete = func(record inventory.Inventory, find inventory.FindInput) inventory.Inventory {
+		for _, key := range []types.NamespacedName{own, other} {
+			input, visible := find(kind, key)
+			seen[key] = visible || input.Key == key
+		}
+		return record
+	}
+	inputs := records{items: map[types.NamespacedName]inventory.Inventory{own: {Key: own}, other: {Key: other}}, health: w.records.health}
+	newPlan([]sourceView{{Source: &source, records: w.records, inputs: map[schema.GroupKind]records{kind: inputs}}}, w.groups, w.locator)
+	if !seen[own] || seen[other] {
+		t.Errorf("want only %s, got %v", own, seen)
 	}
 }

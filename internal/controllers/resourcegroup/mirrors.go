@@ -1,10 +1,11 @@
 package resourcegroup
 
 import (
-	"slices"
-
+	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/flux"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/resourcemap"
+	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
 )
@@ -12,28 +13,51 @@ import (
 // useMirrorVerdicts gives a member the mirror's verdict if it is the source of
 // this mirrored group or of one of its subgroups. Seen alone, such an object is
 // InProgress during each routine reconcile; the mirror knows what came before.
-// A new spec is no routine reconcile, and the mirror may not have seen it either.
 func (p *pass) useMirrorVerdicts(object *kpt.ResourceGroup, view *resourcemap.View) {
 	own := groupstatus.SourceOf(object)
+	if own == nil && len(view.Redeploys) == 0 {
+		return
+	}
+	sources := map[kpt.ObjectRef]*groupstatus.Source{}
+	p.readSubgroupSources(view.Spec.Subgroups, view.Subgroups, view, sources)
+	p.readSubgroupSources(view.Spec.Members, view.Members, view, sources)
 	if own == nil {
 		return
 	}
-	sources := map[kpt.ObjectRef]*groupstatus.Source{own.ObjectRef: own}
-	for _, member := range slices.Concat(view.Spec.Subgroups, view.Spec.Members) {
-		if !member.IsSubgroup() {
-			continue
-		}
-		if subgroup := p.Groups.Get(member.Key); subgroup != nil {
-			if source := groupstatus.SourceOf(subgroup.Object); source != nil && source.Namespace == member.Key.Namespace {
-				sources[source.ObjectRef] = source
-			}
-		}
-	}
+	sources[own.ObjectRef] = own
 	for i := range view.Members {
 		seen := &view.Members[i]
-		source := sources[seen.ID]
-		if source != nil && seen.Reason != health.ReasonLatestGenerationNotObserved && (seen.Status == kpt.InProgress || seen.Status == source.Status) {
+		if source := sources[seen.ID]; source != nil && !view.Redeploys[seen.ID] && mirrorKnowsBetter(seen, source) {
 			seen.Status, seen.Reason, seen.Message = source.Status, source.Reason, source.Message
+		}
+	}
+}
+
+// mirrorKnowsBetter is false for a new spec or revision, which the mirror may not have seen yet.
+func mirrorKnowsBetter(seen *aggregate.Observed, source *groupstatus.Source) bool {
+	if seen.Reason == health.ReasonLatestGenerationNotObserved || seen.Reason == flux.ReasonNotApplied && source.Status == kpt.Current {
+		return false
+	}
+	return seen.Status == kpt.InProgress || seen.Status == source.Status
+}
+
+// readSubgroupSources also sets aside the failure of a subgroup that a member is about to deploy anew.
+func (p *pass) readSubgroupSources(items []scope.Member, observed []aggregate.Observed, view *resourcemap.View, into map[kpt.ObjectRef]*groupstatus.Source) {
+	for i, item := range items {
+		if !item.IsSubgroup() {
+			continue
+		}
+		subgroup := p.Groups.Get(item.Key)
+		if subgroup == nil {
+			continue
+		}
+		source := groupstatus.SourceOf(subgroup.Object)
+		if source == nil || source.Namespace != item.Key.Namespace {
+			continue
+		}
+		into[source.ObjectRef] = source
+		if seen := &observed[i]; seen.Status == kpt.Failed && view.Redeploys[source.ObjectRef] {
+			seen.Status, seen.Reason, seen.Message = kpt.InProgress, groupstatus.ReasonRedeploying, "it had failed, and is to be deployed anew"
 		}
 	}
 }
