@@ -20,7 +20,7 @@ import (
 )
 
 // refinements are tried in order. Each returns nil for an object that is not its own.
-var refinements = []func(subject) Refinement{workloadOf, jobOf, barePodOf, claimOf, consumerOf, customResourceOf}
+var refinements = []func(subject) Refinement{workloadOf, jobOf, barePodOf, claimOf, consumerOf, canaryOf, customResourceOf}
 
 // subject is an object that has just been judged.
 type subject struct {
