@@ -305,3 +305,14 @@ func TestArgoCDDeletionIsTerminatingUntilTheGroupGoes(t *testing.T) {
 		}
 	}
 }
+
+func TestArgoCDParentIsUndecidedWhileItsChildIs(t *testing.T) {
+	for _, name := range []string{"tree-child-spec-bad-path", "tree-child-spec-bad-path-again"} {
+		h := play(t, scenario{name: "argocd/" + name})
+		for _, m := range h.moments(0) {
+			if m.index[h.ref(argoWait(h).groups[0])].Group.Reading.State == groupstatus.Failed {
+				t.Fatalf("%s: the parent's own status is Failed at %s:\n%s", name, m.at, h)
+			}
+		}
+	}
+}

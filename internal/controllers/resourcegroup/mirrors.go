@@ -4,6 +4,7 @@ import (
 	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/flux"
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/inventory"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -38,7 +39,9 @@ func mirrorKnowsBetter(seen *aggregate.Observed, source *groupstatus.Source) boo
 	if seen.Reason == health.ReasonLatestGenerationNotObserved || seen.Reason == flux.ReasonNotApplied && source.Status == kpt.Current {
 		return false
 	}
-	return seen.Status == kpt.InProgress || seen.Status == source.Status
+	// An Application fails alone on what its mirror leaves undecided. Its parent would then fail while the subgroup has not.
+	undecided := source.Kind == inventory.ArgoCD.Kind.Kind && (source.Status == kpt.InProgress || source.Status == kpt.Unknown)
+	return seen.Status == kpt.InProgress || seen.Status == source.Status || seen.Status == kpt.Failed && undecided
 }
 
 // readSubgroupSources also sets aside the failure of a subgroup that a member is about to deploy anew.
