@@ -35,7 +35,8 @@ type Observed struct {
 	StartedAt time.Time
 	// FailedAtLastSpec is true if it was Failed, and its controller has yet to see its new spec.
 	FailedAtLastSpec bool
-	Warning          Warning
+	// Warning has no Reason if there is none.
+	Warning groupstatus.Warning
 }
 
 // Input is all that a status depends on.

@@ -7,17 +7,10 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// Warning is one that a member or subgroup has. The zero value is none.
-type Warning struct {
-	groupstatus.Warning
-	// Awaits is what would end it.
-	Awaits groupstatus.Awaits
-}
-
 // SubgroupWarning does not quote the subgroup's own, so that messages never nest.
-var SubgroupWarning = Warning{Warning: groupstatus.Warning{
+var SubgroupWarning = groupstatus.Warning{
 	Reason: groupstatus.ReasonSubgroupHasWarnings, Message: "the subgroup has warnings; its own status says which",
-}}
+}
 
 // addWarnings marks the entries of a complete status, gives it the Warnings
 // condition if there are any, and returns their number.

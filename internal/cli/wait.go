@@ -61,6 +61,7 @@ Exit codes:
 	cmd.Flags().DurationVar(&options.timeout, "timeout", 5*time.Minute, "Give up after this long; 0 checks once")
 	cmd.Flags().DurationVar(&options.stableFor, "stable-for", 0, "Require the groups to stay ready for this long, in place of the 10s for new containers")
 	cmd.Flags().DurationVar(&options.FailAfter, "fail-after", 0, "Fail once trouble that needs a person, such as a bad image or a crash loop, has lasted this long")
+	cmd.Flags().BoolVar(&options.Strict, "strict", false, "Do not pass while there is a warning, such as a selector that matches no pod")
 	cmd.Flags().BoolVar(&options.keepWaiting, "keep-waiting", false, "On a failure, wait until the time-out for it to heal")
 	addLogsFlag(cmd, &options.logLines, defaultLogLines)
 	addFormatFlag(cmd, &options.format)

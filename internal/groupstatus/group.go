@@ -37,6 +37,7 @@ type Member struct {
 	SourceHash string        `json:"sourceHash,omitempty"`
 	Strategy   kpt.Strategy  `json:"strategy,omitempty"`
 	Actuation  kpt.Actuation `json:"actuation,omitempty"`
+	Warning    *Warning      `json:"warning,omitempty"`
 	Details
 
 	// Problem is the status by which it keeps its group from being Ready, or empty.
@@ -99,7 +100,7 @@ func (g *Group) memberOf(entry Entry) Member {
 	return Member{
 		ObjectRef: entry.ObjectRef, Status: entry.Status,
 		Reason: why.Reason, Message: why.Message, Since: why.LastTransitionTime.UTC(),
-		SourceHash: entry.SourceHash, Strategy: entry.Strategy, Actuation: entry.Actuation,
+		SourceHash: entry.SourceHash, Strategy: entry.Strategy, Actuation: entry.Actuation, Warning: WarningOf(entry.ResourceStatus),
 		Problem: ProblemOf(entry.ResourceStatus), Unreported: entry.Missing, StartedAt: startedAt,
 		reached:      isPendingApply(entry.Strategy, entry.Actuation) && entry.SourceHash != "" && entry.SourceHash == SourceHash(g.Reading.syncRevision),
 		failedBefore: before != nil && before.Status == kpt.ConditionTrue,

@@ -35,6 +35,8 @@ type Node struct {
 	Current   int       `json:"current"`
 	Total     int       `json:"total"`
 	Versions
+	// Warnings is what the Warnings condition says, or nil.
+	Warnings *Warning `json:"warnings,omitempty"`
 	// Source is the inventory that a mirrored group follows.
 	Source    *Member  `json:"source,omitempty"`
 	Members   []Member `json:"members,omitempty"`
@@ -109,6 +111,9 @@ func SortWorstFirst(nodes []*Node) {
 }
 
 func (n *Node) urgency() int {
+	if n.State == Ready && n.Warnings != nil {
+		return 1
+	}
 	if n.State == Ready || len(n.Members) == 0 {
 		return 0
 	}

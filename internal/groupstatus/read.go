@@ -52,6 +52,8 @@ type Reading struct {
 	Applying bool
 	// Source is the verdict on what a group mirrors, or on its RootSync or RepoSync, or nil.
 	Source *Source
+	// Warnings is what the Warnings condition says, or nil. It is exact even where entries are omitted.
+	Warnings *Warning
 
 	// syncRevision is the newest revision of the RootSync or RepoSync.
 	syncRevision string
@@ -85,7 +87,7 @@ func read(group *kpt.ResourceGroup) (reading Reading, leftBehind bool) {
 	reading, applyFailed := Reading{Source: SourceOf(group)}, false
 	reading.unusableReason, reading.Message = whyUnusable(group)
 	if reading.Reason = reading.unusableReason; reading.Reason == "" {
-		reading.UpToDate = true
+		reading.UpToDate, reading.Warnings = true, warningIn(group.Status.Conditions, kpt.ConditionWarnings)
 		if reading.Source == nil {
 			reading.Source, reading.syncRevision = storedSync(group)
 		}

@@ -74,7 +74,7 @@ func (b builder) subgroup(edge edge) *Node {
 
 func fromParentEntry(edge edge) *Node {
 	entry := edge.entry
-	node := &Node{Namespace: edge.to.Namespace, Name: edge.to.Name, Reason: entry.Reason, Message: entry.Message, Since: entry.Since}
+	node := &Node{Namespace: edge.to.Namespace, Name: edge.to.Name, Reason: entry.Reason, Message: entry.Message, Since: entry.Since, Warnings: entry.Warning}
 	switch entry.Problem {
 	case "":
 		node.State = Ready
@@ -90,7 +90,7 @@ func describe(group *Group) *Node {
 	reading := group.Reading
 	node := &Node{
 		Namespace: group.Namespace, Name: group.Name, Reason: reading.Reason, Message: reading.Message,
-		Revision: cmp.Or(group.Revision(), group.SourceHash()), Members: group.members, Group: group,
+		Revision: cmp.Or(group.Revision(), group.SourceHash()), Members: group.members, Group: group, Warnings: reading.Warnings,
 	}
 	node.State, node.Since, node.Total = reading.State, reading.Since, len(group.members)+len(group.edges)
 	if summary := reading.Summary; summary != nil {

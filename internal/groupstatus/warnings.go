@@ -19,6 +19,8 @@ const warningsInMessage = 3
 type Warning struct {
 	Reason  string `json:"reason"`
 	Message string `json:"message"`
+	// Awaits is what would end it. It is not stored.
+	Awaits Awaits `json:"-"`
 }
 
 // Warned is a member or subgroup, and its warning.
@@ -39,13 +41,15 @@ func WarningsCondition(warned []Warned) kpt.Condition {
 	}
 }
 
-// WarningsOf returns what a group's Warnings condition says, or nil. The
-// condition is exact even where entries are omitted, or a syncer has rewritten them.
-func WarningsOf(group *kpt.ResourceGroup) *Warning {
-	if reason, _ := whyUnusable(group); reason != "" {
-		return nil
+// FirstWarning returns the warnings of a group in the tree, or nil. A subgroup's
+// come first: they name the member, and the parent's status lags behind them.
+func (n *Node) FirstWarning() *Warning {
+	for _, subgroup := range n.Subgroups {
+		if warning := subgroup.FirstWarning(); warning != nil && subgroup.Group != nil {
+			return warning
+		}
 	}
-	return warningIn(group.Status.Conditions, kpt.ConditionWarnings)
+	return n.Warnings
 }
 
 // WarningOf returns an entry's warning, or nil.

@@ -24,8 +24,6 @@ type warner interface {
 // Warning is something that is likely wrong with a Current member. It has no Reason if there is none.
 type Warning struct {
 	groupstatus.Warning
-	// Awaits is what would end it.
-	Awaits groupstatus.Awaits
 	// Since is when the member got a warning, without a break.
 	Since time.Time
 	// runs is a CronJob's memory, which it has without a warning too.
@@ -33,7 +31,7 @@ type Warning struct {
 }
 
 func newWarning(reason, message string, awaits groupstatus.Awaits) Warning {
-	return Warning{Warning: groupstatus.Warning{Reason: reason, Message: message}, Awaits: awaits}
+	return Warning{Warning: groupstatus.Warning{Reason: reason, Message: message, Awaits: awaits}}
 }
 
 // warned adds a warning to another refinement, which may be nil.

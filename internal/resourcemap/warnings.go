@@ -58,7 +58,7 @@ func (v *viewer) setWarning(member *aggregate.Observed, warning related.Warning)
 	if v.warningHidden && warning.Reason == "" {
 		warning = v.lastWarnings.byMember[member.ID]
 	}
-	if member.Warning, v.warningHidden = (aggregate.Warning{Warning: warning.Warning, Awaits: warning.Awaits}), false; warning != (related.Warning{}) {
+	if member.Warning, v.warningHidden = warning.Warning, false; warning != (related.Warning{}) {
 		v.warnings.byMember[member.ID] = warning
 	}
 	// The workload that has just been applied may be the one that is awaited.

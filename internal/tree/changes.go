@@ -67,6 +67,9 @@ func (g *loggedGroup) update(node *groupstatus.Node) []string {
 	if node.Revision != "" {
 		line += " (revision " + Style{}.revision(node.Revision) + ")"
 	}
+	if !node.Overruled {
+		line = join("; ", line, warningsLine(node))
+	}
 	if line != g.line {
 		g.line, lines = line, append(lines, line)
 	}

@@ -84,13 +84,14 @@ func (s Style) groupBranch(node *groupstatus.Node, kind string, isRoot bool) bra
 		facts = append(facts, "shown elsewhere")
 	}
 	b := branch{status: string(node.State), headline: kind + s.paint(bold, Title(node)) + "  " + join(", ", facts...)}
-	if node.State != groupstatus.Ready || isRoot || s.All {
+	if node.State != groupstatus.Ready || isRoot || s.All || node.FirstWarning() != nil {
 		b.children = s.contents(node)
 	}
 	// The group's message would only repeat a problem that is drawn below it.
 	if node.Overruled || !node.Counted || (node.State != groupstatus.Ready && !showsAProblem(node)) {
 		b.detail = Plain(node.Message)
 	}
+	markWarnings(&b, node)
 	return b
 }
 
@@ -122,6 +123,8 @@ func (s Style) memberBranches(node *groupstatus.Node) (problems, rest []branch) 
 	for _, member := range node.Members {
 		switch {
 		case s.All && member.Problem == "":
+			rest = append(rest, s.memberBranch(member))
+		case member.Problem == "" && member.Warning != nil && (s.MaxProblems == 0 || len(rest) < s.MaxProblems):
 			rest = append(rest, s.memberBranch(member))
 		case member.Problem == "":
 			healthy++
@@ -155,7 +158,7 @@ func (s Style) memberBranches(node *groupstatus.Node) (problems, rest []branch) 
 
 func (s Style) subgroupBranches(node *groupstatus.Node) (unready, ready []branch) {
 	for _, subgroup := range node.Subgroups {
-		if b := s.groupBranch(subgroup, "group ", false); subgroup.State == groupstatus.Ready {
+		if b := s.groupBranch(subgroup, "group ", false); b.status == string(groupstatus.Ready) {
 			ready = append(ready, b)
 		} else {
 			unready = append(unready, b)
@@ -186,6 +189,9 @@ func (s Style) memberBranch(member groupstatus.Member) branch {
 		headline: join("  ", s.paint(bold, ObjectName(id)), state, s.paint(faint, extra)),
 		detail:   Plain(member.Message),
 		verbatim: s.detailLines(member.Details),
+	}
+	if member.Problem == "" && member.Warning != nil {
+		b.status = warned
 	}
 	if member.Actuation == kpt.ActuationFailed && member.Problem != "" {
 		b.status = string(kpt.Failed)

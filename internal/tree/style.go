@@ -62,6 +62,8 @@ func look(status string) (symbol string, color ink) {
 		return "✗", red
 	case string(groupstatus.NotReady), string(kpt.InProgress), string(groupstatus.Terminating):
 		return "•", yellow
+	case warned:
+		return "!", yellow
 	default:
 		return "?", magenta
 	}

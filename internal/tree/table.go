@@ -84,7 +84,7 @@ func (s Style) Groups(nodes []*groupstatus.Node, withNamespace bool) string {
 		{"REVISION", s.Wide || slices.ContainsFunc(nodes, func(n *groupstatus.Node) bool { return n.Revision != "" }), func(n *groupstatus.Node) string { return s.revisionOf(n) }},
 		{"REASON", s.Wide, func(n *groupstatus.Node) string { return n.Reason }},
 		{"WRITER", s.Wide, func(n *groupstatus.Node) string { return Writer(n.Group) }},
-		{"MESSAGE", true, (*groupstatus.Node).Obstacle},
+		{"MESSAGE", true, func(n *groupstatus.Node) string { return join("; ", n.Obstacle(), warningsLine(n)) }},
 	}, func(c column) bool { return !c.shown })
 
 	headings := make([]string, len(columns))

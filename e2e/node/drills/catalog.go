@@ -57,9 +57,20 @@ var All = []Drill{
 		Name: "restarted-meanwhile", Deploy: Objects{web(serves("sleep 15; " + listen + idle))}, Want: Passes,
 		Meanwhile: []Step{{5 * time.Second, []string{"rollout", "restart", "deployment/web"}}},
 	},
-	{Name: "healthy", Deploy: Objects{withReplicas(2, web(healthy)), webService(), webIngress()}, Want: Passes},
+	{Name: "healthy", Deploy: Objects{withReplicas(2, web(healthy)), webService("web"), webIngress("web")}, Strict: true, Want: Passes},
 	{Name: "healthy-job", Deploy: Objects{migration(corev1.RestartPolicyNever, 0, runs("sleep 3"))}, Want: Passes},
-	{Name: "scaled-to-zero", Deploy: Objects{withReplicas(0, web(healthy)), webService()}, Want: Passes},
+	{Name: "scaled-to-zero", Deploy: Objects{withReplicas(0, web(healthy)), webService("web")}, Strict: true, Want: Passes},
+
+	// Each object is fine by itself, and the app does not work.
+	{Name: "selector-misspelt", Deploy: Objects{web(healthy), webService("wbe")}, Strict: true, Want: Fails, Cause: []string{"app=wbe"}},
+	{
+		Name: "backend-missing", Deploy: Objects{web(healthy), webService("web"), webIngress("storefront")},
+		Strict: true, Want: Fails, Cause: []string{"storefront"},
+	},
+	{
+		Name: "webhook-has-no-backend", Deploy: Objects{webhookOn("webhook-has-no-backend", "policy-hook")},
+		Strict: true, Want: Fails, Cause: []string{"policy-hook"},
+	},
 
 	// Containers that do not stay up.
 	{

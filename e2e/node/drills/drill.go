@@ -16,7 +16,9 @@ type Drill struct {
 	Deploy Objects
 	// Meanwhile runs beside the last deploy's gate.
 	Meanwhile []Step
-	Want      Outcome
+	// Strict asks the gate not to pass on a warning, if it can.
+	Strict bool
+	Want   Outcome
 	// Cause holds patterns that the gate's closing report must all match, in any case.
 	Cause []string
 }

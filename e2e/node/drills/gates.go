@@ -24,11 +24,13 @@ type Gate struct {
 	Name string
 	// commands returns the steps before the wait, and the wait. chart has the manifests as its only template.
 	commands func(chart, manifests, revision string) (steps [][]string, wait []string)
+	// strict are the flags of the wait for a Strict drill.
+	strict []string
 }
 
 // Rollcall applies with kubectl, records the revision and waits for it.
 func Rollcall(failAfter time.Duration) Gate {
-	return Gate{"rollcall", func(_, manifests, revision string) ([][]string, []string) {
+	return Gate{Name: "rollcall", strict: []string{"--strict"}, commands: func(_, manifests, revision string) ([][]string, []string) {
 		steps := [][]string{
 			{"kubectl", "apply", "--filename=" + manifests},
 			{"kubectl", "rollcall", "create", "app", "--filename=" + manifests, "--revision=" + revision},
@@ -39,7 +41,7 @@ func Rollcall(failAfter time.Duration) Gate {
 
 // Helm upgrades a release and waits for it.
 func Helm() Gate {
-	return Gate{"helm", func(chart, _, _ string) ([][]string, []string) {
+	return Gate{Name: "helm", commands: func(chart, _, _ string) ([][]string, []string) {
 		return nil, []string{"helm", "upgrade", "--install", "app", chart, "--wait", "--wait-for-jobs", "--timeout=" + timeout.String()}
 	}}
 }

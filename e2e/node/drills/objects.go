@@ -1,6 +1,7 @@
 package drills
 
 import (
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -59,16 +60,30 @@ func migration(restart corev1.RestartPolicy, retries int32, options ...podOption
 	return &batchv1.Job{ObjectMeta: named("migration"), Spec: batchv1.JobSpec{BackoffLimit: &retries, Template: template}}
 }
 
-func webService() *corev1.Service {
+func webService(selects string) *corev1.Service {
 	return &corev1.Service{ObjectMeta: named("web"), Spec: corev1.ServiceSpec{
-		Selector: labelsOf("web"),
+		Selector: labelsOf(selects),
 		Ports:    []corev1.ServicePort{{Port: 80, TargetPort: intstr.FromInt32(openPort)}},
 	}}
 }
 
-func webIngress() *networkingv1.Ingress {
-	backend := &networkingv1.IngressServiceBackend{Name: "web", Port: networkingv1.ServiceBackendPort{Number: 80}}
+func webIngress(service string) *networkingv1.Ingress {
+	backend := &networkingv1.IngressServiceBackend{Name: service, Port: networkingv1.ServiceBackendPort{Number: 80}}
 	return &networkingv1.Ingress{ObjectMeta: named("web"), Spec: networkingv1.IngressSpec{DefaultBackend: &networkingv1.IngressBackend{Service: backend}}}
+}
+
+const webhookName = "drill"
+
+// webhookOn fails closed, for a kind that no cluster serves.
+func webhookOn(namespace, service string) *admissionv1.ValidatingWebhookConfiguration {
+	return &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: named(webhookName), Webhooks: []admissionv1.ValidatingWebhook{{
+		Name: "drill.example.com", AdmissionReviewVersions: []string{"v1"}, SideEffects: new(admissionv1.SideEffectClassNone),
+		ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Namespace: namespace, Name: service}},
+		Rules: []admissionv1.RuleWithOperations{{
+			Operations: []admissionv1.OperationType{admissionv1.Create},
+			Rule:       admissionv1.Rule{APIGroups: []string{"example.com"}, APIVersions: []string{"v1"}, Resources: []string{"orders"}},
+		}},
+	}}}
 }
 
 // credentials is the Secret that needsCredentials reads.

@@ -53,7 +53,7 @@ func Clear(ctx context.Context, drills []Drill) error {
 	for _, drill := range drills {
 		args = append(args, drill.Name)
 	}
-	return cluster.Run(ctx, args)
+	return cluster.Run(ctx, args, []string{"kubectl", "delete", "validatingwebhookconfiguration", webhookName, "--ignore-not-found"})
 }
 
 func (g Gate) play(ctx context.Context, drill Drill, logs string) (run, error) {
@@ -64,23 +64,26 @@ func (g Gate) play(ctx context.Context, drill Drill, logs string) (run, error) {
 		return run{}, err
 	}
 	for i, objects := range drill.Before {
-		if _, err := g.deploy(ctx, drill.Name, i+1, objects, nil, logs); err != nil {
+		if _, err := g.deploy(ctx, Drill{Name: drill.Name, Deploy: objects}, i+1, logs); err != nil {
 			return run{}, err
 		}
 	}
-	return g.deploy(ctx, drill.Name, len(drill.Before)+1, drill.Deploy, drill.Meanwhile, logs)
+	return g.deploy(ctx, drill, len(drill.Before)+1, logs)
 }
 
-func (g Gate) deploy(ctx context.Context, namespace string, revision int, objects Objects, meanwhile []Step, logs string) (run, error) {
-	wait, err := g.prepare(ctx, namespace, revision, objects)
+func (g Gate) deploy(ctx context.Context, drill Drill, revision int, logs string) (run, error) {
+	wait, err := g.prepare(ctx, drill.Name, revision, drill.Deploy)
 	if err != nil {
 		return run{}, err
 	}
+	if drill.Strict {
+		wait = append(wait, g.strict...)
+	}
 	stepped := make(chan error, 1)
-	go func() { stepped <- runSteps(ctx, namespace, meanwhile) }()
+	go func() { stepped <- runSteps(ctx, drill.Name, drill.Meanwhile) }()
 	r, err := runWait(ctx, wait)
 	log := fmt.Appendf(nil, "$ %s\n%s\nExit code %d after %s\n", strings.Join(wait, " "), r.output, r.exitCode, r.took.Round(time.Second))
-	return r, errors.Join(err, <-stepped, os.WriteFile(filepath.Join(logs, fmt.Sprintf("%s.%d.log", namespace, revision)), log, 0o644))
+	return r, errors.Join(err, <-stepped, os.WriteFile(filepath.Join(logs, fmt.Sprintf("%s.%d.log", drill.Name, revision)), log, 0o644))
 }
 
 func runWait(ctx context.Context, wait []string) (run, error) {

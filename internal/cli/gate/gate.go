@@ -36,6 +36,8 @@ type Options struct {
 	StableFor *time.Duration
 	// FailAfter is how long trouble that needs a person may last, or 0 for no limit.
 	FailAfter time.Duration
+	// Strict keeps a group with a warning from passing.
+	Strict bool
 }
 
 // Decision is the outcome for one view.
@@ -88,6 +90,7 @@ type root struct {
 	// appliedAt is when the awaited revision was first seen applied.
 	appliedAt time.Time
 	troubles  troubles
+	warned    warned
 	install   install
 }
 
@@ -134,8 +137,10 @@ func (g *Gate) remember(tree *groupstatus.Node, view query.View) {
 	root := g.roots[tree.Ref()]
 	root.troubles.stopClocks(g.now)
 	if view.Loading || view.Trouble != nil {
+		root.warned = warned{}
 		return
 	}
+	root.warned.observe(tree, g.now)
 	g.starts.observe(tree, g.now, g.now.Add(view.ServerAhead))
 	g.oldFailures.observe(tree)
 	if root.appliedAt.IsZero() && tree.IsApplied() {
@@ -213,6 +218,9 @@ func (g *Gate) rule(tree *groupstatus.Node) ruling {
 	if root != nil && root.install.failIfUninstalled(tree) {
 		// A group that someone has deleted comes back at once.
 		return ruling{outcome: Failed, uncertain: true}
+	}
+	if ruled.outcome == Ready && g.Strict {
+		return g.ruleStrictly(tree, root)
 	}
 	if ruled.outcome == Failed {
 		ruled = g.ruleOnFailure(tree, root)

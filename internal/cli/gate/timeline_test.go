@@ -60,7 +60,7 @@ func sourceOf(text, revision string) groupstatus.Source {
 
 // sceneOf reads groups separated by "|", each with items separated by commas.
 // An item is an entry, "name=", "revision=", "source=STATUS [failing] [manual] [followed] [BRANCH]",
-// "respecified", "stale", "awaited", "denied", "ahead=" or "lost". The first group is awaited, and the revision is 2 unless given.
+// "respecified", "stale", "warnings", "awaited", "denied", "ahead=" or "lost". The first group is awaited, and the revision is 2 unless given.
 func sceneOf(text string) query.View {
 	view := query.View{Index: groupstatus.Index{}}
 	for i, description := range strings.Split(text, "|") {
@@ -77,6 +77,8 @@ func sceneOf(text string) query.View {
 				object.Annotations = map[string]string{kpt.AnnotationSourceStatus: sourceOf(value, object.Spec.Descriptor.Revision).Annotation()}
 			case "respecified":
 				object.Generation, object.Status.ObservedGeneration = 1, 1
+			case "warnings":
+				object.Status.Conditions = []kpt.Condition{{Type: kpt.ConditionWarnings, Status: kpt.ConditionTrue}}
 			case "stale":
 				object.Status.ObservedGeneration--
 			case "awaited":
