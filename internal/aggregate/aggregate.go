@@ -29,6 +29,8 @@ type Observed struct {
 	Conditions []kpt.Condition
 	// Completed marks a finished Job that its TTL will remove, or has removed.
 	Completed bool
+	// FailureOutlasts marks a failed one. It is Failed whether or not it exists.
+	FailureOutlasts bool
 	// Template is set for a workload whose pod template counts.
 	Template podtemplate.Digest
 	// StartedAt is when its long-running containers last started, if that is known.

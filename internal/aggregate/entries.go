@@ -29,6 +29,7 @@ type entryBuilder struct {
 	checksOwnership bool
 	sameGeneration  bool
 	hasRevision     bool
+	revision        string
 	declaration     podtemplate.Declaration
 	sync            *related.Sync
 	source          *groupstatus.Source
@@ -43,6 +44,7 @@ func newEntryBuilder(group *kpt.ResourceGroup, sync *related.Sync, now time.Time
 		sync:            sync,
 		declaration:     podtemplate.DeclarationOf(group),
 		hasRevision:     group.Spec.Descriptor != nil && group.Spec.Descriptor.Revision != "" || groupstatus.SyncerOf(group) == groupstatus.ConfigSync,
+		revision:        revisionOf(group),
 		now:             wireTime(now),
 		source:          groupstatus.SourceOf(group),
 		inventoryID:     group.Labels[kpt.LabelInventoryID],
@@ -52,6 +54,7 @@ func newEntryBuilder(group *kpt.ResourceGroup, sync *related.Sync, now time.Time
 }
 
 func (b *entryBuilder) member(ref kpt.ObjectRef, old kpt.ResourceStatus, seen Observed) kpt.ResourceStatus {
+	jobFailure := b.keepJobFailure(old, &seen)
 	entry := kpt.ResourceStatus{ObjectRef: ref, SourceHash: seen.Marks.SourceHash, Strategy: old.Strategy, Actuation: old.Actuation}
 	if b.jobStaysCurrent(old, seen) {
 		seen.Status, seen.Reason = kpt.Current, reasonJobCompleted
@@ -65,7 +68,7 @@ func (b *entryBuilder) member(ref kpt.ObjectRef, old kpt.ResourceStatus, seen Ob
 	entry.Reconcile = deriveReconcile(old, seen)
 	seen = b.applyActuation(old, seen)
 	entry.Status = seen.Status
-	if entry.Conditions = b.conditions(old, seen); hasTemplate {
+	if entry.Conditions = append(b.conditions(old, seen), jobFailure...); hasTemplate {
 		entry.Conditions = append(entry.Conditions, template)
 	}
 	return entry

@@ -3,6 +3,7 @@ package related
 import (
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -81,4 +82,15 @@ func RemovedWhenDone(obj *unstructured.Unstructured) bool {
 	fields := field.ObjectOf(obj.Object)
 	return obj.GroupVersionKind().GroupKind() == jobKind &&
 		fields.Spec["ttlSecondsAfterFinished"] != nil && fields.Condition("Complete").Truth == field.True
+}
+
+// RemovedAfterFailure reports whether obj is a failed Job that Kubernetes will remove,
+// or is removing, because of its ttlSecondsAfterFinished. Only its pods hold that up.
+func RemovedAfterFailure(obj *unstructured.Unstructured) bool {
+	if obj.GroupVersionKind().GroupKind() != jobKind {
+		return false
+	}
+	fields := field.ObjectOf(obj.Object)
+	held := obj.GetDeletionTimestamp() != nil && slices.ContainsFunc(obj.GetFinalizers(), func(name string) bool { return name != metav1.FinalizerDeleteDependents })
+	return !held && fields.Spec["ttlSecondsAfterFinished"] != nil && fields.Condition("Failed").Truth == field.True
 }

@@ -83,8 +83,8 @@ func (k *Kind) Delete(key types.NamespacedName, last Observation, version reflec
 	k.m.change(func() []*group {
 		k.version = version
 		delete(k.objects, key)
-		if last.finding().Completed && len(k.listeners[key]) > 0 {
-			last.detail = &detail{Finding: Finding{Completed: true}, removedAt: k.m.clock.Now()}
+		if finding := last.finding(); (finding.Completed || finding.FailureOutlasts) && len(k.listeners[key]) > 0 {
+			last.detail = &detail{Finding: finding, removedAt: k.m.clock.Now()}
 			k.objects[key] = last
 		}
 		return k.listeners[key]

@@ -33,11 +33,13 @@ type Finding struct {
 	Conditions []kpt.Condition
 	// Completed marks a finished Job that its TTL will remove.
 	Completed bool
+	// FailureOutlasts marks a failed Job that its TTL will remove.
+	FailureOutlasts bool
 }
 
 type detail struct {
 	Finding
-	// removedAt is set on the record of a Completed object that has gone. A Job
+	// removedAt is set on the record of a Job that its TTL has removed. One
 	// can finish and go between two status writes.
 	removedAt time.Time
 }
@@ -68,7 +70,8 @@ func (o Observation) sameStatus(other Observation) bool {
 }
 
 func (f Finding) equal(other Finding) bool {
-	return f.Completed == other.Completed && f.Template == other.Template && sameVerdict(f.Verdict, other.Verdict) && reflect.DeepEqual(f.Refinement, other.Refinement) &&
+	return f.Completed == other.Completed && f.FailureOutlasts == other.FailureOutlasts &&
+		f.Template == other.Template && sameVerdict(f.Verdict, other.Verdict) && reflect.DeepEqual(f.Refinement, other.Refinement) &&
 		slices.EqualFunc(f.Conditions, other.Conditions, aggregate.EqualCondition)
 }
 

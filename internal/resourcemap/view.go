@@ -133,20 +133,24 @@ func (v *viewer) observe(kind *Kind, key types.NamespacedName, into *aggregate.O
 		v.OldestList = related.Earlier(v.OldestList, kind.listedAt)
 	}
 	observation, ok := kind.objects[key]
-	if !ok || observation.removed() {
-		if *into = ObjectNotFound; ok && observation.detail.removedAt.After(v.Spec.SeenAt) {
-			into.Completed, into.Marks = true, observation.marks.Value()
-		}
+	if !ok || observation.removed() && !observation.detail.removedAt.After(v.Spec.SeenAt) {
+		*into = ObjectNotFound
 		return
 	}
 	finding := observation.finding()
+	if observation.removed() && finding.Completed {
+		*into = ObjectNotFound
+		into.Completed, into.Marks = true, observation.marks.Value()
+		return
+	}
 	verdict := finding.Verdict.At(v.now)
 	if verdict.Next != nil {
 		v.NextChange, verdict.Next = related.Earlier(v.NextChange, verdict.Next.At), nil
 	}
 	*into = aggregate.Observed{
 		Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message,
-		Exists: true, Marks: observation.marks.Value(), Conditions: finding.Conditions, Completed: finding.Completed, Template: finding.Template,
+		Exists: !observation.removed(), FailureOutlasts: finding.FailureOutlasts,
+		Marks: observation.marks.Value(), Conditions: finding.Conditions, Completed: finding.Completed, Template: finding.Template,
 	}
 	if finding.Refinement != nil {
 		v.toRefine = append(v.toRefine, unrefined{into, verdict, finding.Refinement})

@@ -58,13 +58,17 @@ func (o observer) examine(object *unstructured.Unstructured) (finding resourcema
 				"kind", o.served.GroupKind.String(), "namespace", object.GetNamespace(), "name", object.GetName())
 		}
 	}()
-	now := o.clock.Now()
+	now, expires := o.clock.Now(), related.RemovedAfterFailure(object)
+	if expires {
+		// Its failure is the news, and not its removal.
+		object.SetDeletionTimestamp(nil)
+	}
 	finding.Verdict = o.judge(object, health.Facts{Now: now, StuckAfter: o.stuckAfter, SchemaPromisesConditions: o.served.PromisesConditions, StatusRequired: o.served.PrintsHealth})
 	finding.Refinement = related.For(object, finding.Verdict, now)
 	if by := finding.Verdict.DecidedBy; by != health.DecidedByAnnotation && by != health.DecidedByDeletion {
 		finding.Template = podtemplate.DigestOf(field.ObjectOf(object.Object))
 	}
-	finding.Completed = related.RemovedWhenDone(object)
+	finding.Completed, finding.FailureOutlasts = related.RemovedWhenDone(object), expires && finding.Verdict.Status == kpt.Failed
 	if aggregate.IsConfigConnector(o.served.Group) {
 		finding.Conditions = ownConditions(object)
 	}
