@@ -52,7 +52,7 @@ func TestCorpus(t *testing.T) {
 		judge *health.Judge
 		limit score
 	}{
-		{"with built-in rules", health.NewJudge(), score{95, 4, 5}},
+		{"with built-in rules", health.NewJudge(), score{95, 4, 4}},
 		{"without built-in rules", health.NewJudgeWithoutBuiltInRules(), score{80, 25, 10}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -24,7 +24,6 @@ var (
 // vouched is whether a summary beside it says that all is well.
 func (c condition) objection(vouched bool) finding.Finding {
 	switch {
-	case vouched && c.Type == "Reconciling" && c.Message == "Fulfilling prerequisites":
 	case c.broken, c.holds() && endTypes[c.Type] && c.reasonIs(words.Bad),
 		c.role == alarm && c.asserted() && !c.minor(),
 		c.role == activity && c.Truth == field.False && c.reasonIs(words.Bad),

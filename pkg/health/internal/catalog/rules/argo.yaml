@@ -5,7 +5,8 @@
 # Source: argoproj/argo-workflows pkg/apis/workflow/v1alpha1/workflow_phase.go
 
 # Health and sync are separate, and both are nested. A sync that fails in a hook leaves both
-# looking well, also at later commits that change no manifest.
+# looking well, also at later commits that change no manifest. Suspended may mean a Rollout that
+# waits at a step, which is not done.
 - apiVersion: argoproj.io/v1alpha1
   kind: Application
   failed: |-
@@ -13,10 +14,14 @@
     status.?health.?status.orValue('') == 'Degraded' ||
     status.?sourceHydrator.?currentOperation.?phase.orValue('') == 'Failed' ||
     status.?operationState.?phase.orValue('') == 'Failed' && status.?sync.?status.orValue('') == 'Synced' &&
-      status.operationState.?syncResult.?resources.orValue([]).exists(r,
-        r.?hookType.orValue('') == 'PostSync' && r.?hookPhase.orValue('') in ['Failed', 'Error'])
+      (has(status.sync.revision) && status.operationState.?syncResult.?revision.orValue('') == status.sync.revision ||
+        has(status.sync.revisions) && status.operationState.?syncResult.?revisions.orValue([]) == status.sync.revisions ||
+        status.operationState.?syncResult.?resources.orValue([]).exists(r,
+          r.?hookType.orValue('') == 'PostSync' && r.?hookPhase.orValue('') in ['Failed', 'Error']))
   current: |-
-    status.health.status in ['Healthy', 'Suspended'] && status.sync.status == 'Synced' &&
+    status.sync.status == 'Synced' &&
+    (status.health.status == 'Healthy' || status.health.status == 'Suspended' &&
+      !status.?resources.orValue([]).exists(r, r.kind == 'Rollout' && r.?health.?status.orValue('') != 'Healthy')) &&
     !(status.?operationState.?phase.orValue('') in ['Running', 'Terminating']) &&
     status.?sourceHydrator.?currentOperation.?phase.orValue('') != 'Hydrating'
 
