@@ -283,3 +283,27 @@ func computations(h *enginetest.Harness) (count uint64) {
 	}
 	return count
 }
+
+func TestAWarningLastsThroughASyncersApplyUntilItsMemberIsPruned(t *testing.T) {
+	runWithNetworking(t, func(t *testing.T, h *enginetest.Harness) {
+		broken := webService(t, `selector: {app: wbe}`)
+		actuate := func(strategy kpt.Strategy, actuation kpt.Actuation) {
+			h.Edit(shop, func(g *kpt.ResourceGroup) {
+				g.Status.ResourceStatuses = []kpt.ResourceStatus{{ObjectRef: g.Spec.Resources[0], Status: kpt.Unknown, Strategy: strategy, Actuation: actuation}}
+			})
+			h.Advance(2 * time.Second)
+		}
+		h.Put(broken)
+		h.Start()
+		h.List(shop, broken)
+		actuate(kpt.StrategyApply, kpt.ActuationPending)
+		actuate(kpt.StrategyApply, kpt.ActuationSucceeded)
+		for _, write := range h.Writes(shop) {
+			if got := warningsIn(write.Group); got != misspelt {
+				t.Errorf("the warnings at %s are %q", write.At, got)
+			}
+		}
+		actuate(kpt.StrategyDelete, kpt.ActuationPending)
+		expectMetric(t, h, "rollcall_group_warnings", "shop/shop=0")
+	})
+}
