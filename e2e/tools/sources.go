@@ -39,6 +39,23 @@ func (t Tool) fromModule() (string, error) {
 	return filepath.Join(dir, t.Name), err
 }
 
+// SourceDir returns the directory that holds the source of a tool which is the
+// root package of a Go module, downloading it first if need be.
+func (t Tool) SourceDir() (string, error) {
+	root, err := Root()
+	if err != nil {
+		return "", err
+	}
+	var problem strings.Builder
+	list := exec.Command("go", "list", "-C", filepath.Join(root, t.module), "-find", "-f", "{{.Dir}}", t.pkg)
+	list.Stderr = &problem
+	dir, err := list.Output()
+	if err != nil {
+		return "", fmt.Errorf("finding the source of %s: %w\n%s", t.Name, err, &problem)
+	}
+	return strings.TrimSpace(string(dir)), nil
+}
+
 func moduleText(dir string) ([]byte, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {

@@ -51,7 +51,16 @@ var (
 	ControllerGen     = Tool{Name: "controller-gen", module: "tools", pkg: "sigs.k8s.io/controller-tools/cmd/controller-gen"}
 )
 
-// All lists every outside program.
+// Flux's controllers take some ten CPU minutes to build, and only `make peers` runs them.
+var (
+	KustomizeController = Tool{Name: "kustomize-controller", module: "tools/flux", pkg: "github.com/fluxcd/kustomize-controller"}
+	HelmController      = Tool{Name: "helm-controller", module: "tools/flux", pkg: "github.com/fluxcd/helm-controller"}
+
+	// Peers are left out of All, so that they are built only when asked for by name.
+	Peers = []Tool{KustomizeController, HelmController}
+)
+
+// All lists every other outside program.
 var All = []Tool{Etcd, APIServer, Kubectl, ControllerManager, Scheduler, Kubelet, Helm, Kustomize, Prometheus, Promtool, MetricsAgent, Crane, GolangCILint, ControllerGen}
 
 // Path returns the tool's executable, installing it first if need be.

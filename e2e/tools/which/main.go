@@ -1,5 +1,5 @@
 // Command which prints the path of each named tool, installing it first if
-// need be. With no name it does so for all.
+// need be. With no name it does so for all but the peers.
 package main
 
 import (
@@ -27,12 +27,13 @@ func chosen(names []string) []tools.Tool {
 		return tools.All
 	}
 	var found []tools.Tool
+	known := slices.Concat(tools.All, tools.Peers)
 	for _, name := range names {
-		i := slices.IndexFunc(tools.All, func(tool tools.Tool) bool { return tool.Name == name })
+		i := slices.IndexFunc(known, func(tool tools.Tool) bool { return tool.Name == name })
 		if i < 0 {
 			log.Fatalf("no tool is named %q: see e2e/tools/tools.go", name)
 		}
-		found = append(found, tools.All[i])
+		found = append(found, known[i])
 	}
 	return found
 }
