@@ -166,7 +166,9 @@ func TestConfigSyncWithoutItsRootSync(t *testing.T) {
 		} {
 			t.Run(name+"/"+variant, func(t *testing.T) {
 				run := playSync(t, name, alter)
-				run.expectExit(run.wait, want)
+				if run.expectExit(run.wait, want); want == timesOut {
+					run.expectNever(run.wait, groupstatus.Ready)
+				}
 			})
 		}
 		t.Run("a blocked prune/"+variant, func(t *testing.T) {

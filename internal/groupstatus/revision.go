@@ -77,12 +77,12 @@ func (n *Node) RequireRevision(revision string, wasAt bool) State {
 	}
 	n.atOtherRevision = true
 	switch {
-	case n.Revision != "" && wasAt:
-		n.Overrule(NotReady, string(Superseded), fmt.Sprintf("revision %s was replaced by %s", revision, n.Revision))
-		return Superseded
 	case n.Group.Revision() == "" && n.Revision == SourceHash(revision):
 		n.Overrule(NotReady, reasonOtherRevision, "waiting for revision "+revision+
 			": the group names none, and its members' source hashes are too short to tell a version")
+	case n.Revision != "" && wasAt:
+		n.Overrule(NotReady, string(Superseded), fmt.Sprintf("revision %s was replaced by %s", revision, n.Revision))
+		return Superseded
 	case n.Revision != "":
 		n.Overrule(NotReady, reasonOtherRevision, "waiting for revision "+revision+n.appVersionHint(revision))
 	case n.Group.Reading.UpToDate:
