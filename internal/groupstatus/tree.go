@@ -38,6 +38,9 @@ func (b builder) node(ref kpt.GroupRef) *Node {
 	for _, edge := range group.edges {
 		subgroup := b.subgroup(edge)
 		subgroup.failedBefore = edge.entry.failedBefore
+		if subgroup.State == Failed && edge.entry.Reason == ReasonRedeploying {
+			subgroup.Overrule(NotReady, ReasonRedeploying, edge.entry.Message)
+		}
 		node.Subgroups = append(node.Subgroups, subgroup)
 	}
 	SortWorstFirst(node.Subgroups)
