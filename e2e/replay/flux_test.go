@@ -202,3 +202,19 @@ func TestFluxArtifactThatDoesNotBuildIsKnownByItsCommit(t *testing.T) {
 	t.Parallel()
 	playFlux(t, "oci", withFluxRepository).expectExit(fluxWait("oci", 'C'), fails, "kustomize build failed")
 }
+
+func TestFluxRevertIsJudgedAsFluxJudgesIt(t *testing.T) {
+	t.Parallel()
+	h, back := playFlux(t, "revert"), fluxWait("revert", 'A')
+	back.from = h.expectExit(fluxWait("revert", 'B'), fails).at
+	h.expectExit(back, fails, "HealthCheckFailed")
+	h.expectNever(back, groupstatus.Ready)
+}
+
+func TestFluxDeletionEndsTheGroup(t *testing.T) {
+	t.Parallel()
+	h := playFlux(t, "deletion")
+	if !strings.Contains(h.String(), "Deleting") || !h.writes[len(h.writes)-1].Deleted {
+		t.Errorf("want the reason Deleting, and then no group:\n%s", h)
+	}
+}
