@@ -76,15 +76,16 @@ func (v *viewer) Find(query related.Query, role related.Role) ([]related.Object,
 		return nil, false
 	}
 	objects, state := v.ask(query)
-	if role == related.Decides {
+	switch role {
+	case related.Decides:
 		// Without permission the verdict stands. Any other failure may hide a crash loop.
 		if v.DependOn(state); state.Phase == reflector.Failing && state.Reason != reflector.ReasonForbidden {
 			v.unreadable = state
 		}
-	} else if role == related.Warns {
+	case related.Warns:
 		v.warnsBy(query, state)
-	} else if state.Phase == reflector.Syncing {
-		v.CausesSyncing = true
+	case related.Explains:
+		v.CausesSyncing = v.CausesSyncing || state.Phase == reflector.Syncing
 	}
 	if !state.Readable() {
 		return nil, false
