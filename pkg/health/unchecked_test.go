@@ -51,7 +51,7 @@ func TestRulesRunWhatFluxRuns(t *testing.T) {
 func TestRulesRefuseCallsThatCannotWork(t *testing.T) {
 	t.Parallel()
 	for source, want := range map[string]string{
-		"size(x) == 1.0 && lenght(x) == 1":    "1:25: undeclared reference to 'lenght'",
+		"size(x) == 1.0 && amount(x) == 1":    "1:25: undeclared reference to 'amount'",
 		"type == 'a' || x.all(y, y.isGood())": "1:33: undeclared reference to 'isGood'",
 		"sets.covers(x, y)":                   "1:12: undeclared reference to 'covers'",
 		"x.startsWith()":                      "1:13: wrong number of arguments for 'startsWith'",
