@@ -26,6 +26,15 @@ type checked struct {
 	Reason    string     `json:"reason"`
 	Message   string     `json:"message"`
 	DecidedBy string     `json:"decidedBy"`
+	// Next is what time alone will turn the verdict into.
+	Next *checkedChange `json:"next,omitempty"`
+}
+
+type checkedChange struct {
+	At      time.Time  `json:"at"`
+	Status  kpt.Status `json:"status"`
+	Reason  string     `json:"reason"`
+	Message string     `json:"message"`
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -82,6 +91,9 @@ func (a *app) check(options checkOptions) error {
 		rules = slices.DeleteFunc(rules, func(rule *health.Rule) bool { return rule == judge.RuleFor(object.GroupVersionKind().GroupKind()) })
 		verdict := judge.Judge(object.Unstructured, facts)
 		items[i] = checked{ObjectRef: object.Ref(), Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message, DecidedBy: verdict.DecidedBy}
+		if next := verdict.Next; next != nil {
+			items[i].Next = &checkedChange{At: next.At.UTC(), Status: next.Verdict.Status, Reason: next.Verdict.Reason, Message: next.Verdict.Message}
+		}
 	}
 	for _, unused := range rules {
 		a.say("note", fmt.Sprintf("the rule %s decides none of these objects", unused.Name()))
