@@ -107,14 +107,14 @@ func (c Consumer) judgeAttempt() Verdict {
 
 func (c Consumer) judgePass() Verdict {
 	v := Verdict{
-		Status: kpt.InProgress, Reason: ReasonNotApplied, Message: "Flux has not yet applied the newest revision and spec",
+		Status: kpt.InProgress, Reason: cmp.Or(c.ready.reason, reasonProgressing), Message: cmp.Or(c.ready.message, "condition Ready does not hold"),
 		Keeps: []kpt.Status{kpt.Failed, kpt.InProgress},
 	}
-	if c.Applied {
+	if c.ready.truth == field.True {
 		v.Reason, v.Message = reasonProgressing, "Flux is reconciling it"
+	}
+	if c.Applied {
 		v.Keeps = append(v.Keeps, kpt.Current)
-	} else if c.helm {
-		v.Reason, v.Message = reasonProgressing, cmp.Or(c.ready.message, v.Message)
 	}
 	return v
 }

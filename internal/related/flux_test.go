@@ -85,7 +85,7 @@ func TestKustomizationCountsOnlyForWhatItsSourceHolds(t *testing.T) {
 	s.expect(kustomizationAt(1, "", "a", fluxReady), "InProgress SourceChanged: Bucket shop/files has not yet fetched")
 	s.put(fluxSources, sourceAt("Bucket", 1, "b"))
 	s.expect(kustomizationAt(1, "", "a", fluxReady), "InProgress SourceChanged: Flux has not yet applied b")
-	s.expect(kustomizationAt(1, "", "b", fluxPassing), "InProgress NotApplied")
+	s.expect(kustomizationAt(1, "", "b", fluxPassing), "InProgress Progressing")
 	s.expect(kustomizationAt(1, "", "b", failure), "Failed BuildFailed: stat /tmp/1")
 	s.expect(kustomizationAt(1, "", "b", fluxPassing), "Failed BuildFailed")
 	s.expect(kustomizationAt(1, "", "b", strings.Replace(failure, "tmp/1", "tmp/2", 1)), "Failed BuildFailed: stat /tmp/1")

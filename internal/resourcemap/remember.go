@@ -55,3 +55,6 @@ func (v *viewer) noteRedeploy(source kpt.ObjectRef) {
 	}
 	v.Redeploys[source] = true
 }
+
+// Remembers reports whether a member's verdict took its own past into account.
+func (v *View) Remembers(id kpt.ObjectRef) bool { return v.verdicts[id].Memory != nil }

@@ -2,7 +2,6 @@ package resourcegroup
 
 import (
 	"rollcall.dev/rollcall/internal/aggregate"
-	"rollcall.dev/rollcall/internal/flux"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/inventory"
 	"rollcall.dev/rollcall/internal/resourcemap"
@@ -28,15 +27,16 @@ func (p *pass) useMirrorVerdicts(object *kpt.ResourceGroup, view *resourcemap.Vi
 	sources[own.ObjectRef] = own
 	for i := range view.Members {
 		seen := &view.Members[i]
-		if source := sources[seen.ID]; source != nil && !view.Redeploys[seen.ID] && mirrorKnowsBetter(seen, source) {
+		if source := sources[seen.ID]; source != nil && mirrorKnowsBetter(view, seen, source) {
 			seen.Status, seen.Reason, seen.Message = source.Status, source.Reason, source.Message
 		}
 	}
 }
 
 // mirrorKnowsBetter is false for a new spec or revision, which the mirror may not have seen yet.
-func mirrorKnowsBetter(seen *aggregate.Observed, source *groupstatus.Source) bool {
-	if seen.Reason == health.ReasonLatestGenerationNotObserved || seen.Reason == flux.ReasonNotApplied && source.Status == kpt.Current {
+// A member that remembers its own past needs the mirror only for a failure that a retry hid at once.
+func mirrorKnowsBetter(view *resourcemap.View, seen *aggregate.Observed, source *groupstatus.Source) bool {
+	if seen.Reason == health.ReasonLatestGenerationNotObserved || view.Redeploys[seen.ID] || view.Remembers(seen.ID) && source.Status == kpt.Current {
 		return false
 	}
 	// An Application fails alone on what its mirror leaves undecided. Its parent would then fail while the subgroup has not.
