@@ -173,3 +173,37 @@ func TestARunThatCannotStart(t *testing.T) {
 		expectWarnings(t, s.h, shop, "")
 	})
 }
+
+func reportWith(t *testing.T, spec, lastSucceeded string) *unstructured.Unstructured {
+	return inShop(t, "batch/v1", "CronJob", "report", fmt.Sprintf(`spec: {%s}, status: {lastScheduleTime: %q, lastSuccessfulTime: %q}`, spec, minutesPastNoon(-5), lastSucceeded))
+}
+
+func TestASuccessThatACronJobMayHaveMissedIsNoFailure(t *testing.T) {
+	const failed = "LastRunFailed: its last run failed"
+	report := func(spec string) *unstructured.Unstructured { return reportWith(t, spec, "") }
+	const goneAtOnce = `jobTemplate: {spec: {ttlSecondsAfterFinished: 0}}`
+	warningCases{
+		"removed at once":         {just(report(goneAtOnce)), ""},
+		"removed after an hour":   {just(report(`successfulJobsHistoryLimit: 0, jobTemplate: {spec: {ttlSecondsAfterFinished: 3600}}`)), failed},
+		"only failures are kept":  {just(report(`successfulJobsHistoryLimit: 0, failedJobsHistoryLimit: 1`)), ""},
+		"only successes are kept": {just(report(`successfulJobsHistoryLimit: 3, failedJobsHistoryLimit: 0`)), failed},
+		"nothing is kept":         {just(report(`successfulJobsHistoryLimit: 0, failedJobsHistoryLimit: 0`)), failed},
+	}.run(t)
+
+	playSchedule(t, func(t *testing.T, s *schedule) {
+		s.h.Put(reportWith(t, goneAtOnce, ""), s.job(jobFailed))
+		s.h.Cluster.Delete(s.job(jobFailed))
+		expectWarnings(t, s.h, shop, "LastRunFailed: .*specified deadline")
+		s.h.Start()
+		expectWarnings(t, s.h, shop, "LastRunFailed: .*specified deadline")
+	})
+}
+
+func TestASuccessThatIsRecordedLateEndsTheWarning(t *testing.T) {
+	playSchedule(t, func(t *testing.T, s *schedule) {
+		s.h.Put(reportWith(t, "", ""))
+		expectWarnings(t, s.h, shop, "LastRunFailed: .*")
+		s.h.Put(reportWith(t, "", minutesPastNoon(-1)))
+		expectWarnings(t, s.h, shop, "")
+	})
+}

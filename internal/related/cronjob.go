@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/podstate"
 	"rollcall.dev/rollcall/internal/reasons"
@@ -22,6 +23,8 @@ type cronJob struct {
 	identity
 	created, lastScheduled, lastSucceeded time.Time
 	hasActive                             bool
+	// missesSuccesses is true if a run that is gone may have succeeded, whatever lastSucceeded says.
+	missesSuccesses bool
 }
 
 // runMemory outlasts the pods, which a Job may delete before it says that it has failed.
@@ -42,7 +45,20 @@ func cronJobOf(o subject) warner {
 	return cronJob{
 		identity: identityOf(o.Object), created: o.Created(), hasActive: len(o.Status.Maps("active")) > 0,
 		lastScheduled: o.Status.Time("lastScheduleTime"), lastSucceeded: o.Status.Time("lastSuccessfulTime"),
+		missesSuccesses: missesSuccesses(o.Spec),
 	}
+}
+
+// noticeSeconds is how long a finished Job may have to exist for its CronJob to see it.
+const noticeSeconds = 10
+
+// missesSuccesses knows of two ways. A TTL removes a Job before its CronJob has seen it end. And older versions of
+// Kubernetes may not record a success that they keep no Job of, which is the likelier end of a run if failed Jobs are kept.
+func missesSuccesses(spec field.Map) bool {
+	if ttl, expires := spec.Map("jobTemplate", "spec").Int("ttlSecondsAfterFinished"); expires {
+		return ttl < noticeSeconds
+	}
+	return spec.IntOr("successfulJobsHistoryLimit", 3) == 0 && spec.IntOr("failedJobsHistoryLimit", 1) > 0
 }
 
 // cronJobPass is one look at a CronJob's runs.
@@ -88,7 +104,9 @@ func (c cronJob) look(m Member) *cronJobPass {
 		}
 	}
 	p.lastSucceeded = podstate.Later(p.lastSucceeded, p.memory.succeeded)
-	if since := p.before.Since.Truncate(time.Second); !p.lastSucceeded.Before(since) || c.created.After(since) {
+	// A warning without a cause went by the CronJob's status, which may record a success after the run has left it.
+	recordedLate := causeIn(p.before) == "" && !p.lastSucceeded.Before(c.lastScheduled)
+	if since := p.before.Since.Truncate(time.Second); recordedLate || !p.lastSucceeded.Before(since) || c.created.After(since) {
 		p.before = Warning{}
 	}
 	return p
@@ -132,7 +150,7 @@ func (p *cronJobPass) lastRunFailed() Warning {
 	case cause != runCause{}:
 	case p.memory.suspect == r.name:
 		cause = p.memory.cause
-	case p.before.Reason != "" && cmp.Or(p.memory.warned, r.name) == r.name:
+	case causeIn(p.before) != "" && cmp.Or(p.memory.warned, r.name) == r.name:
 		cause.summary = causeIn(p.before)
 	default:
 		cause.summary = r.failure
@@ -142,7 +160,7 @@ func (p *cronJobPass) lastRunFailed() Warning {
 
 // removedRunFailed goes by the CronJob's own status, for a Job that a TTL or the history limit has removed.
 func (p *cronJobPass) removedRunFailed() Warning {
-	if p.hasActive || len(p.active) > 0 || !p.lastSucceeded.Before(p.lastScheduled) {
+	if p.hasActive || len(p.active) > 0 || !p.lastSucceeded.Before(p.lastScheduled) || p.missesSuccesses && p.memory.cause == (runCause{}) {
 		return Warning{}
 	}
 	return p.warning(reasons.LastRunFailed, "", cmp.Or(p.memory.cause, runCause{summary: causeIn(p.before)}))
