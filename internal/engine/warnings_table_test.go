@@ -64,30 +64,44 @@ func TestWarningsOfAService(t *testing.T) {
 	elsewhere.SetNamespace("other")
 	leaving.SetDeletionTimestamp(&metav1.Time{Time: noon})
 	oldReplicaSet.SetOwnerReferences([]metav1.OwnerReference{{Kind: "Deployment", Name: "web"}})
+	onePod := func(selector string) *unstructured.Unstructured { return webService(t, "selector: {"+selector+"}") }
+	const podName, podIndex = "statefulset.kubernetes.io/pod-name: ", "app: web, apps.kubernetes.io/pod-index: "
+	three, none := webWorkload(t, "StatefulSet", "replicas: 3, ordinals: {start: 1}", "replicas: 2"), webWorkload(t, "StatefulSet", "replicas: 0", "")
+	scaledUp := webWorkload(t, "Deployment", "replicas: 1", "observedGeneration: 1")
+	scaledUp.SetGeneration(2)
 	warningCases{
-		"a misspelt selector":       {just(webService(t, `selector: {app: wbe}`), pod, webWorkload(t, "Deployment", "replicas: 0", "")), "NoMatchingPods: selector app=wbe matches no pod"},
-		"one label of two":          {just(webService(t, `selector: {tier: back, app: web}`), pod), "NoMatchingPods: selector app=web,tier=back matches no pod"},
-		"a pod without an owner":    {just(web, pod), ""},
-		"a pod of another place":    {just(web, elsewhere), noPod},
-		"a pod that has ended":      {just(web, webPod(t, `status: {phase: Succeeded}`)), noPod},
-		"a pod that is leaving":     {just(web, leaving), noPod},
-		"pods that are recreated":   {just(web, leaving, webWorkload(t, "Deployment", "replicas: 1", "")), ""},
-		"no selector":               {just(webService(t, `ports: [{port: 80}]`)), ""},
-		"an external name":          {just(webService(t, `type: ExternalName, selector: {app: web}`)), ""},
-		"a Deployment of zero":      {just(web, webWorkload(t, "Deployment", "replicas: 0", "")), ""},
-		"a StatefulSet of zero":     {just(web, webWorkload(t, "StatefulSet", "replicas: 0", "")), ""},
-		"an operator's ReplicaSet":  {just(web, webWorkload(t, "ReplicaSet", "replicas: 0", "")), ""},
-		"an old ReplicaSet":         {just(web, oldReplicaSet), noPod},
-		"a CronJob between runs":    {just(web, inShop(t, "batch/v1", "CronJob", "web", `spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}}}}}}`)), ""},
-		"pods that never came":      {just(web, webWorkload(t, "Deployment", "replicas: 1", "")), noPod},
-		"pods not yet seen":         {just(web, webWorkload(t, "Deployment", "replicas: 1", available)), ""},
-		"a named port":              {just(byName("targetPort: http"), pod), ""},
-		"a misspelt port":           {just(byName("targetPort: htpp"), pod), "TargetPortNotFound: no pod that selector app=web matches has a port named htpp"},
-		"another protocol":          {just(byName("targetPort: http, protocol: UDP"), pod), "TargetPortNotFound: .* named http/UDP"},
-		"a sidecar's port":          {just(byName("targetPort: http"), webPod(t, `spec: {initContainers: [{restartPolicy: Always, ports: [{name: http}]}]}`)), ""},
-		"a port of the next pods":   {just(byName("targetPort: http"), webPod(t, ""), webWorkload(t, "Deployment", "replicas: 1", rolling)), ""},
-		"a load balancer, stuck":    {just(webService(t, `type: LoadBalancer`)), "NoAddress: its load balancer has no address"},
-		"a load balancer that's up": {just(inShop(t, "v1", "Service", "web", `spec: {type: LoadBalancer}, status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}`)), ""},
+		"a named pod that is replaced": {just(onePod(podName+"web-3"), three), ""},
+		"a named pod, scaled to zero":  {just(onePod("app: web, "+podName+"web-2"), none), ""},
+		"a pod past the last":          {just(onePod(podName+"web-4"), three), "NoMatchingPods: .*"},
+		"a pod before the first":       {just(onePod(podName+"web-0"), three), "NoMatchingPods: .*"},
+		"a pod of another set":         {just(onePod("app: web, "+podName+"wbe-1"), none), "NoMatchingPods: .*"},
+		"a named pod, a wrong label":   {just(onePod("app: wbe, "+podName+"web-1"), three), "NoMatchingPods: .*"},
+		"an index that is replaced":    {just(onePod(podIndex+`"1"`), three), ""},
+		"an index of a Deployment":     {just(onePod(podIndex+`"0"`), webWorkload(t, "Deployment", "replicas: 0", "")), "NoMatchingPods: .*"},
+		"scaled up from zero":          {just(web, scaledUp), ""},
+		"a misspelt selector":          {just(webService(t, `selector: {app: wbe}`), pod, webWorkload(t, "Deployment", "replicas: 0", "")), "NoMatchingPods: selector app=wbe matches no pod"},
+		"one label of two":             {just(webService(t, `selector: {tier: back, app: web}`), pod), "NoMatchingPods: selector app=web,tier=back matches no pod"},
+		"a pod without an owner":       {just(web, pod), ""},
+		"a pod of another place":       {just(web, elsewhere), noPod},
+		"a pod that has ended":         {just(web, webPod(t, `status: {phase: Succeeded}`)), noPod},
+		"a pod that is leaving":        {just(web, leaving), noPod},
+		"pods that are recreated":      {just(web, leaving, webWorkload(t, "Deployment", "replicas: 1", "")), ""},
+		"no selector":                  {just(webService(t, `ports: [{port: 80}]`)), ""},
+		"an external name":             {just(webService(t, `type: ExternalName, selector: {app: web}`)), ""},
+		"a Deployment of zero":         {just(web, webWorkload(t, "Deployment", "replicas: 0", "")), ""},
+		"a StatefulSet of zero":        {just(web, webWorkload(t, "StatefulSet", "replicas: 0", "")), ""},
+		"an operator's ReplicaSet":     {just(web, webWorkload(t, "ReplicaSet", "replicas: 0", "")), ""},
+		"an old ReplicaSet":            {just(web, oldReplicaSet), noPod},
+		"a CronJob between runs":       {just(web, inShop(t, "batch/v1", "CronJob", "web", `spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}}}}}}`)), ""},
+		"pods that never came":         {just(web, webWorkload(t, "Deployment", "replicas: 1", "")), noPod},
+		"pods not yet seen":            {just(web, webWorkload(t, "Deployment", "replicas: 1", available)), ""},
+		"a named port":                 {just(byName("targetPort: http"), pod), ""},
+		"a misspelt port":              {just(byName("targetPort: htpp"), pod), "TargetPortNotFound: no pod that selector app=web matches has a port named htpp"},
+		"another protocol":             {just(byName("targetPort: http, protocol: UDP"), pod), "TargetPortNotFound: .* named http/UDP"},
+		"a sidecar's port":             {just(byName("targetPort: http"), webPod(t, `spec: {initContainers: [{restartPolicy: Always, ports: [{name: http}]}]}`)), ""},
+		"a port of the next pods":      {just(byName("targetPort: http"), webPod(t, ""), webWorkload(t, "Deployment", "replicas: 1", rolling)), ""},
+		"a load balancer, stuck":       {just(webService(t, `type: LoadBalancer`)), "NoAddress: its load balancer has no address"},
+		"a load balancer that's up":    {just(inShop(t, "v1", "Service", "web", `spec: {type: LoadBalancer}, status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}`)), ""},
 	}.run(t)
 }
 
@@ -115,6 +129,7 @@ func TestWarningsOfAnIngressOrRoute(t *testing.T) {
 		"a route's Service":      {just(acceptedRoute(t, `backendRefs: [{name: wbe, port: 80}]`), web), "BackendNotFound: Service wbe does not exist"},
 		"a route's port":         {just(acceptedRoute(t, `backendRefs: [{name: web, port: 81}]`), web), "BackendPortNotFound: Service web has no port 81"},
 		"a route's mirror":       {just(acceptedRoute(t, `filters: [{requestMirror: {backendRef: {name: copy}}}]`)), "BackendNotFound: Service copy does not exist"},
+		"a backend's mirror":     {just(acceptedRoute(t, `backendRefs: [{name: web, port: 80, filters: [{requestMirror: {backendRef: {name: copy}}}]}]`), web), "BackendNotFound: Service copy does not exist"},
 		"a route to other place": {just(acceptedRoute(t, `backendRefs: [{namespace: bank, name: web, port: 80}]`), web), "BackendNotFound: Service bank/web does not exist"},
 	}.run(t)
 }
@@ -166,16 +181,18 @@ func TestTimeAloneRaisesAWarning(t *testing.T) {
 	}
 	retyped := webService(t, `type: LoadBalancer`)
 	retyped.SetManagedFields([]metav1.ManagedFieldsEntry{{Time: &metav1.Time{Time: noon}, FieldsV1: &metav1.FieldsV1{Raw: []byte(`{"f:spec":{"f:type":{}}}`)}}})
+	slowToStop := inShop(t, "apps/v1", "Deployment", "web", `spec: {template: {metadata: {labels: {app: web}}, spec: {terminationGracePeriodSeconds: 120}}}`)
 	for name, c := range map[string]struct {
 		objects []*unstructured.Unstructured
 		after   time.Duration
 		want    string
 	}{
-		"a new load balancer": {just(atNoon(webService(t, `type: LoadBalancer`), nil)), 10 * time.Minute, "NoAddress"},
-		"a new type":          {just(retyped), 10 * time.Minute, "NoAddress"},
-		"an annotation":       {just(atNoon(webService(t, `type: LoadBalancer`), map[string]string{"rollcall.dev/stuck-after": "30m"})), 30 * time.Minute, "NoAddress"},
-		"a resize":            {just(growingClaim(t, "2Gi", resizingSince(0))), 10 * time.Minute, "ResizeStuck"},
-		"pods that are due":   {just(webService(t, `selector: {app: web}`), atNoon(webWorkload(t, "Deployment", "replicas: 1", ""), nil)), time.Minute, "NoMatchingPods"},
+		"a new load balancer":   {just(atNoon(webService(t, `type: LoadBalancer`), nil)), 10 * time.Minute, "NoAddress"},
+		"a new type":            {just(retyped), 10 * time.Minute, "NoAddress"},
+		"an annotation":         {just(atNoon(webService(t, `type: LoadBalancer`), map[string]string{"rollcall.dev/stuck-after": "30m"})), 30 * time.Minute, "NoAddress"},
+		"a resize":              {just(growingClaim(t, "2Gi", resizingSince(0))), 10 * time.Minute, "ResizeStuck"},
+		"pods that stop slowly": {just(webService(t, `selector: {app: web}`), atNoon(slowToStop, nil)), 3 * time.Minute, "NoMatchingPods"},
+		"pods that are due":     {just(webService(t, `selector: {app: web}`), atNoon(webWorkload(t, "Deployment", "replicas: 1", ""), nil)), time.Minute, "NoMatchingPods"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			runWithNetworking(t, func(t *testing.T, h *enginetest.Harness) {

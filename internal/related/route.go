@@ -15,8 +15,11 @@ func routeOf(o subject) warner {
 	}
 	var r route
 	for _, rule := range o.Spec.Maps("rules") {
-		refs := rule.Maps("backendRefs")
-		for _, filter := range rule.Maps("filters") {
+		refs, filters := rule.Maps("backendRefs"), rule.Maps("filters")
+		for _, ref := range refs {
+			filters = append(filters, ref.Maps("filters")...)
+		}
+		for _, filter := range filters {
 			refs = append(refs, filter.Map("requestMirror", "backendRef"))
 		}
 		for _, ref := range refs {

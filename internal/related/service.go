@@ -78,11 +78,10 @@ func (s service) checkPods(m Member) (all complaints, next time.Time) {
 func (s service) checkWorkloads(m Member, oldPodsLeaving bool) (all complaints, next time.Time) {
 	awaits := groupstatus.AwaitsObjects
 	explained := findTemplate(m, s.selector, func(t *template) bool {
-		until := t.podsExpectedUntil()
-		if awaits = groupstatus.AwaitsReadyPods; until.After(m.Now) {
-			next = until
+		if awaits = groupstatus.AwaitsReadyPods; t.podsDueAt.After(m.Now) {
+			next = t.podsDueAt
 		}
-		return t.idle || oldPodsLeaving || until.IsZero() || until.After(m.Now)
+		return oldPodsLeaving || t.podsDueAt.IsZero() || t.podsDueAt.After(m.Now)
 	})
 	if !explained {
 		all.add(newWarning(reasons.NoMatchingPods, "selector "+s.selector.String()+" matches no pod", awaits))

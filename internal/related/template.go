@@ -26,13 +26,23 @@ var templateKinds = []*Kind{
 // template says which pods a workload has or will have.
 type template struct {
 	selectable
-	// idle is true if having no pod is as it should be.
-	idle bool
-	// emptySince is set while it wants pods and reports none.
-	emptySince time.Time
+	// podsDueAt is when its lack of pods stops being usual. It is set while it wants pods and reports none.
+	podsDueAt time.Time
+	// ordinals is set for a StatefulSet.
+	ordinals *ordinals
 }
 
-func (t *template) Keys() []string { return t.labels }
+func (t *template) Keys() []string {
+	if t.ordinals == nil {
+		return t.labels
+	}
+	return append(slices.Clone(t.labels), podNameLabel+t.ordinals.prefix)
+}
+
+// isSelectedBy counts the labels that a StatefulSet adds to each pod too.
+func (t *template) isSelectedBy(selector labelSet) bool {
+	return !slices.ContainsFunc(selector, func(label string) bool { return !slices.Contains(t.labels, label) && !t.ordinals.give(label) })
+}
 
 func keepTemplate(obj field.Object, _ time.Time) Object {
 	// A Deployment keeps the ReplicaSets of labels that it no longer gives.
@@ -48,9 +58,15 @@ func keepTemplate(obj field.Object, _ time.Time) Object {
 	case "CronJob":
 		pod, wanted = obj.Spec.Map("jobTemplate", "spec", "template"), 0
 	}
-	t := &template{selectable: selectableOf(pod), idle: wanted == 0}
-	if !t.idle && present == 0 {
-		t.emptySince = podstate.Later(obj.Created(), lastWritten(obj))
+	t := &template{selectable: selectableOf(pod)}
+	// Scaling leaves no time in managedFields, so the wait starts with the controller's answer.
+	if wanted > 0 && present == 0 && !obj.Stale() {
+		// To recreate its pods it reports none, and then waits for the old ones to stop.
+		grace := time.Duration(pod.Map("spec").IntOr("terminationGracePeriodSeconds", 0)) * time.Second
+		t.podsDueAt = podstate.Later(obj.Created(), lastWritten(obj)).Add(grace + podsDue)
+	}
+	if obj.Root.String("kind") == "StatefulSet" {
+		t.ordinals = &ordinals{prefix: obj.Metadata.String("name") + "-", start: obj.Spec.Map("ordinals").IntOr("start", 0), replicas: wanted}
 	}
 	return t
 }
@@ -62,18 +78,10 @@ const podsDue = time.Minute
 // what is lacking. It reports true also if that cannot be ruled out.
 func findTemplate(m Member, selector labelSet, explains func(*template) bool) bool {
 	for _, kind := range templateKinds {
-		found, known := find[*template](m, Query{Kind: kind, Namespace: m.Namespace, Key: selector.queryKey()}, Warns)
-		if !known || slices.ContainsFunc(found, func(t *template) bool { return t.matches(selector) && explains(t) }) {
+		found, known := find[*template](m, Query{Kind: kind, Namespace: m.Namespace, Key: selector.templateKey()}, Warns)
+		if !known || slices.ContainsFunc(found, func(t *template) bool { return t.isSelectedBy(selector) && explains(t) }) {
 			return true
 		}
 	}
 	return false
-}
-
-// podsExpectedUntil returns when the workload's lack of pods stops being usual, or zero for never.
-func (t *template) podsExpectedUntil() time.Time {
-	if t.emptySince.IsZero() {
-		return time.Time{}
-	}
-	return t.emptySince.Add(podsDue)
 }
