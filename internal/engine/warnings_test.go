@@ -3,6 +3,7 @@ package engine_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/engine/enginetest"
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/kube/kubetest"
 	"rollcall.dev/rollcall/internal/metrics"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -247,6 +249,48 @@ func TestWhatMayNotBeReadGivesNoWarning(t *testing.T) {
 			})
 		})
 	}
+}
+
+// stall keeps each request for a resource unanswered until release is called. It must come before Start.
+func stall(t *testing.T, h *enginetest.Harness, resource string) (release func()) {
+	released := make(chan struct{})
+	h.Config.Client = kubetest.Server(func(request *http.Request) (*http.Response, error) {
+		if strings.HasSuffix(request.URL.Path, "/"+resource) {
+			select {
+			case <-released:
+			case <-request.Context().Done():
+				return nil, request.Context().Err()
+			}
+		}
+		return h.Cluster.Server(request)
+	}).Client(t)
+	return func() { close(released) }
+}
+
+func TestASlowListForAWarningHoldsBackOnlyReady(t *testing.T) {
+	runWithNetworking(t, func(t *testing.T, h *enginetest.Harness) {
+		release, top := stall(t, h, "secrets"), keyOf("top")
+		ingress, service := webIngress(t, `ingressClassName: none`), webService(t, "")
+		h.Put(ingress, service)
+		h.Start()
+		h.List(shop, ingress, service)
+		expectWarnings(t, h, shop, "IngressClassNotFound: .*")
+
+		h.Put(webIngress(t, `tls: [{secretName: cert}]`))
+		h.Edit(top, subgroups("shop"))
+		h.Cluster.Delete(service)
+		h.Advance(2 * time.Second)
+		expectState(t, h, shop, groupstatus.NotReady, "NotFound")
+		expectMetric(t, h, "rollcall_group_warnings", "shop/shop=1 shop/top=1")
+
+		h.Put(service)
+		h.Advance(5 * time.Second)
+		expectState(t, h, shop, groupstatus.NotReady, "NotFound")
+		release()
+		expectWarnings(t, h, shop, "TLSSecretNotFound: .*")
+		expectWarningWithEachReady(t, h, shop)
+		expectWarningWithEachReady(t, h, top)
+	})
 }
 
 func TestChurnOfEndpointsAndPodsDoesNotEvenRecomputeAStatus(t *testing.T) {

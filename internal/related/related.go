@@ -144,8 +144,8 @@ const (
 	// Decides marks objects that can make a member Current, or keep it from
 	// being so. A status waits for them as it does for members.
 	Decides
-	// Warns marks objects that can give a warning. A status waits for them as it
-	// does for members, but their failure makes no member Unknown.
+	// Warns marks objects that can give a warning. Ready waits for them as it does
+	// for members, any other status briefly. Their failure makes no member Unknown.
 	Warns
 )
 

@@ -28,6 +28,8 @@ type View struct {
 	Syncing bool
 	// CausesSyncing is like Syncing, but only causes are missing.
 	CausesSyncing bool
+	// WarningsSyncing is true if new warnings may be missing too. Only Ready must wait for those.
+	WarningsSyncing bool
 	// Interrupted is true if the view depends on a watch that is not live.
 	Interrupted bool
 	// OldestList is when the longest-watched kind that needs confirming was listed, or
@@ -93,9 +95,10 @@ type viewer struct {
 	entries map[kpt.ObjectRef]kpt.ResourceStatus
 	// unreadable is the health of a store that decides the present refinement and is Failing.
 	unreadable reflector.Health
-	// lastWarnings are like remembered. warningHidden is like unreadable, for a store that warns.
-	lastWarnings  warnings
-	warningHidden bool
+	// lastWarnings are like remembered.
+	lastWarnings warnings
+	// A store that the present member's warning depends on is Failing, or is Syncing.
+	warningHidden, warningSyncing bool
 }
 
 func (v *viewer) observeGroup(key types.NamespacedName) (tracked bool) {

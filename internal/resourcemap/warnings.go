@@ -53,12 +53,13 @@ func (v *viewer) isViewOf(stored *kpt.ResourceGroup) bool {
 	return stored != nil && stored.UID == v.Spec.UID && stored.Generation == v.Spec.Generation
 }
 
-// setWarning keeps the last warning while a broken watch hides whether it is over.
+// setWarning keeps the last warning while a first list or a broken watch hides whether it is over.
 func (v *viewer) setWarning(member *aggregate.Observed, warning related.Warning) {
-	if v.warningHidden && warning.Reason == "" {
+	if v.warningSyncing || v.warningHidden && warning.Reason == "" {
 		warning = v.lastWarnings.byMember[member.ID]
 	}
-	if member.Warning, v.warningHidden = warning.Warning, false; warning != (related.Warning{}) {
+	v.warningHidden, v.warningSyncing = false, false
+	if member.Warning = warning.Warning; warning != (related.Warning{}) {
 		v.warnings.byMember[member.ID] = warning
 	}
 	// The workload that has just been applied may be the one that is awaited.
@@ -71,7 +72,12 @@ func (v *viewer) setWarning(member *aggregate.Observed, warning related.Warning)
 
 // warnsBy notes the state of a store that a warning depends on.
 func (v *viewer) warnsBy(query related.Query, state reflector.Health) {
-	if v.DependOn(state); query.Kind.Applied {
+	if state.Phase == reflector.Syncing {
+		v.warningSyncing, v.WarningsSyncing, v.CausesSyncing = true, true, true
+	} else {
+		v.DependOn(state)
+	}
+	if query.Kind.Applied {
 		v.OldestList = related.Earlier(v.OldestList, v.queries[query].listedAt)
 	}
 	v.warningHidden = v.warningHidden || state.Phase == reflector.Failing && state.Reason != reflector.ReasonForbidden

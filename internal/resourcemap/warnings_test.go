@@ -25,8 +25,8 @@ func (warnedByAlarm) Refine(m related.Member) related.Result {
 
 func TestAWarningOutlastsABrokenWatchButNotALostPermission(t *testing.T) {
 	f := newRelatedFixture(t, scope.Policy{}, warnedByAlarm{})
-	if !f.pass().Syncing {
-		t.Error("the status does not wait for the first list")
+	if !f.pass().WarningsSyncing {
+		t.Error("Ready does not wait for the first list")
 	}
 	store := f.list(map[types.NamespacedName]related.Object{keyOf("a"): alarm("web")})
 	for _, step := range []struct {

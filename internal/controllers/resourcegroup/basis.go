@@ -109,7 +109,8 @@ func (p *pass) recompute(key types.NamespacedName, object *kpt.ResourceGroup) (v
 		return view, groupstatus.Unknown
 	}
 	fresh := aggregate.Compute(aggregate.Input{Group: object, Members: view.Members, Subgroups: view.Subgroups, Sync: view.Sync, Cycle: cycle, Now: p.now})
-	if state = (stored{object: object}).withStatus(fresh.Status).state; state == groupstatus.Ready && fresh.Warnings > 0 && groupstatus.Read(object).Warnings == nil {
+	state = stored{object: object}.withStatus(fresh.Status).state
+	if state == groupstatus.Ready && (view.WarningsSyncing || fresh.Warnings > 0) && groupstatus.Read(object).Warnings == nil {
 		return view, groupstatus.Unknown
 	}
 	return view, state

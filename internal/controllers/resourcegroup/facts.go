@@ -49,7 +49,7 @@ func (p *pass) statusFacts(next computed, basis statusBasis, confirmed bool) *wr
 		HasSource:           next.view.Sync != nil,
 		SourceChanged:       sourceNewsOf(next.status) != sourceNewsOf(p.object.Status),
 		TroublesChanged:     !groupstatus.SameTroubles(next.status, p.object.Status),
-		Syncing:             next.view.Syncing,
+		Syncing:             next.view.Syncing || next.view.WarningsSyncing && isTrue(next.status, kpt.ConditionReady),
 		Interrupted:         next.view.Interrupted,
 		SubgroupInterrupted: basis.subgroupInterrupted,
 		SubgroupOutdated:    basis.outdated != nil,
