@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -142,19 +143,28 @@ func (r *Rule) explain(f, conventional finding.Finding, obj field.Object, m *mom
 
 // apply judges obj by a user's rule.
 func (r *Rule) apply(obj field.Object, facts Facts) finding.Finding {
+	lags, ready := obj.Stale(), obj.Condition("Ready")
 	switch {
 	case r.err != nil:
 		return r.invalid()
-	case obj.Stale() && obj.Condition("Ready").Generation() != obj.Generation, obj.Ahead():
-		// Some controllers leave the status's generation behind while they retry, and renew only Ready's.
+	case lags && ready.Generation() != obj.Generation, obj.Ahead():
 		return finding.Stale()
+	case lags:
+		// Some controllers leave the status's generation behind while they retry, and renew only some conditions.
+		obj.Root = maps.Clone(obj.Root)
+		obj.Root["status"] = map[string]any{
+			"observedGeneration": obj.Status["observedGeneration"], "conditions": quoted(convention.FreshConditions(obj)),
+		}
 	}
 	return r.overTime(obj, facts, func(m *moment) finding.Finding {
-		f := r.evaluate(obj, time.Time{}, m)
-		if f.IsCurrent() || f.Status == Unknown {
+		switch f := r.evaluate(obj, time.Time{}, m); {
+		case lags && (f.Reason == ReasonRuleNotMet || f.IsCurrent() && ready.Truth != field.True):
+			return finding.Stale()
+		case f.IsCurrent(), f.Status == Unknown:
 			return f
+		default:
+			return r.explain(f, convention.Read(obj, false).Finding, obj, m)
 		}
-		return r.explain(f, convention.Read(obj, false).Finding, obj, m)
 	})
 }
 

@@ -151,3 +151,27 @@ func TestRuleRunsOnceReadyIsFresh(t *testing.T) {
 		{"stale", `metadata: {generation: 2}, status: {observedGeneration: 1, ` + conditions("Ready=False@1") + `}`, "InProgress LatestGenerationNotObserved"},
 	})
 }
+
+func TestRuleSeesOnlyWhatIsFreshInAStatusThatLags(t *testing.T) {
+	t.Parallel()
+	const (
+		stale   = "InProgress LatestGenerationNotObserved"
+		ready   = "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+		stalled = "status.conditions.exists(c, c.type == 'Stalled')"
+	)
+	for _, tc := range []struct {
+		name         string
+		rule         spec
+		status, want string
+	}{
+		{"an old phase", spec{Current: "status.phase == 'Up'"}, `phase: Up, ` + conditions("Ready=False/BuildFailed@2"), stale},
+		{"an old failed phase", spec{Failed: "status.phase == 'Down'", Current: ready}, `phase: Down, ` + conditions("Ready=False/Building@2"), stale},
+		{"no error yet", spec{Current: "!has(status.error)"}, conditions("Ready=Unknown@2"), stale},
+		{"an old Stalled", spec{Failed: stalled, Current: ready}, conditions("Ready=False/Building@2", "Stalled=True@1"), stale},
+		{"a new Stalled", spec{Failed: stalled, Current: ready}, conditions("Ready=False/BuildFailed@2", "Stalled=True@2"), "Failed"},
+		{"ready", spec{Failed: stalled, Current: ready}, conditions("Ready=True@2", "Stalled=True@1"), "Current"},
+		{"a rule that asks for the generation", spec{Current: "status.observedGeneration == metadata.generation"}, conditions("Ready=True@2"), stale},
+	} {
+		checkRows(t, widgetJudge(t, tc.rule), widget, []row{{tc.name, `metadata: {generation: 2}, status: {observedGeneration: 1, ` + tc.status + `}`, tc.want}})
+	}
+}
