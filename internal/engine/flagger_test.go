@@ -179,3 +179,14 @@ func TestACanaryIsNotTrustedWhileItsTargetsWatchLags(t *testing.T) {
 		}
 	})
 }
+
+func TestAConfigMapAloneCanMendAFailedCanary(t *testing.T) {
+	enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
+		startCanary(h, canaryOf(t, ofDeployment, "Failed"), canaryTarget(t, ofDeployment), canaryPrimary(t, ofDeployment), settings(t, "a"))
+		expectEntry(t, h, "Failed .*analysis")
+
+		h.Cluster.Put(settings(t, "b"))
+		h.Edit(shop, revision("2"))
+		expectEntry(t, h, "InProgress NotPromoted: ConfigMap settings has changed.*")
+	})
+}

@@ -1,6 +1,7 @@
 package related
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -64,16 +65,21 @@ func (c canary) Refine(m Member) Result {
 	case len(targets) == 0:
 		return notPromoted(m, c.describe(c.target)+" does not exist")
 	}
-	if why := c.whyNotPromoted(m, targets[0]); why != "" {
+	if why := cmp.Or(c.whyNotPromoted(m, targets[0]), c.changedConfig(m)); why != "" {
 		return notPromoted(m, why)
 	}
+	return Result{Verdict: m.Verdict}
+}
+
+// changedConfig returns "" unless a ConfigMap is known to differ from what the last analysis saw.
+func (c canary) changedConfig(m Member) string {
 	for _, name := range slices.Sorted(maps.Keys(c.checksums)) {
 		found, _ := find[trackedConfig](m, Query{Kind: trackedConfigs, Namespace: m.Namespace, Key: name}, Decides)
 		if len(found) > 0 && found[0].checksum != c.checksums[name] {
-			return notPromoted(m, "ConfigMap "+name+" has changed, and Flagger has not promoted that yet")
+			return "ConfigMap " + name + " has changed, and Flagger has not promoted that yet"
 		}
 	}
-	return Result{Verdict: m.Verdict}
+	return ""
 }
 
 // whyNotPromoted returns "" unless the primary is known to differ from the target.
@@ -102,8 +108,8 @@ type rejected struct {
 
 func (rejected) isMemory() {}
 
-// refineFailure sets a failure aside once the target has moved on to something that Flagger
-// will analyse. It does not analyse a return to what is promoted, and stays Failed.
+// refineFailure sets a failure aside once the target or a ConfigMap has moved on to something that
+// Flagger will analyse. It does not analyse a target's return to what is promoted, and stays Failed.
 func (c canary) refineFailure(m Member, target canaryTarget) Result {
 	before, ok := m.Previous.Memory.(rejected)
 	if !ok || !before.at.Equal(c.endedAt) {
@@ -111,6 +117,8 @@ func (c canary) refineFailure(m Member, target canaryTarget) Result {
 	}
 	result := Result{Verdict: m.Verdict}
 	if why := c.whyNotPromoted(m, target); why != "" && before.release != target.release {
+		result = notPromoted(m, why)
+	} else if why := c.changedConfig(m); why != "" {
 		result = notPromoted(m, why)
 	}
 	result.Memory = before
