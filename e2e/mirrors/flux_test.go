@@ -187,7 +187,9 @@ func TestFluxSpecChangeAndSuspension(t *testing.T) {
 	setSpecField(f, shop, false, "suspend")
 	playFlux(f, shop, fluxApplied(revisionOne))
 	f.AwaitGroup(group, framework.IsReady, sourceIs(v1alpha1.Current, ""))
-	f.Update(shop, func() { maps.Copy(shop.Object["spec"].(map[string]any), map[string]any{"suspend": true, "path": "./third"}) })
+	f.Update(shop, func() {
+		maps.Copy(shop.Object["spec"].(map[string]any), map[string]any{"suspend": true, "path": "./third"})
+	})
 	f.AwaitGroup(group, framework.IsNotReady(v1alpha1.InProgress), sourceIs(v1alpha1.InProgress, "Suspended"))
 	expectMirrorAtRest(f, func() { f.Must(f.Controller.Restart()) })
 }

@@ -44,7 +44,8 @@ func startScript(f *framework.Fixture, script string) *process.Process {
 		f.Must(err)
 		dirs = append(dirs, filepath.Dir(path))
 	}
-	env := append(f.Cluster.Command(f.Ctx, "sh").Env, "PATH="+strings.Join(append(dirs, os.Getenv("PATH")), ":"), "HELM_NAMESPACE="+f.Namespace)
+	env := f.Cluster.Command(f.Ctx, "sh").Env
+	env = append(env, "PATH="+strings.Join(append(dirs, os.Getenv("PATH")), ":"), "HELM_NAMESPACE="+f.Namespace)
 	running, err := process.Start("/bin/sh", []string{"-c", script}, env)
 	f.Must(err)
 	f.T.Cleanup(running.Kill)

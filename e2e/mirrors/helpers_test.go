@@ -81,13 +81,6 @@ func awaitNoGroup(f *framework.Fixture, name string) {
 	})
 }
 
-func expectNoGroup(f *framework.Fixture, name string) {
-	f.T.Helper()
-	if err := f.Client.Get(f.Ctx, f.GroupKey(name), &v1alpha1.ResourceGroup{}); !apierrors.IsNotFound(err) {
-		f.T.Errorf("want no group %s, got the error %v", name, err)
-	}
-}
-
 // settleFlux sends a new Kustomization through the mirror, which has then seen
 // every earlier change to one.
 func settleFlux(f *framework.Fixture) {

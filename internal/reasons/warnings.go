@@ -7,7 +7,7 @@ const (
 	NoAddress            = "NoAddress"
 	BackendNotFound      = "BackendNotFound"
 	BackendPortNotFound  = "BackendPortNotFound"
-	TLSSecretNotFound    = "TLSSecretNotFound"
+	TLSSecretNotFound    = "TLSSecretNotFound" //nolint:gosec // A reason, not a credential.
 	IngressClassNotFound = "IngressClassNotFound"
 	NoReadyEndpoints     = "NoReadyEndpoints"
 	RunCannotStart       = "RunCannotStart"

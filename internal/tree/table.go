@@ -81,7 +81,7 @@ func (s Style) Groups(nodes []*groupstatus.Node, withNamespace bool) string {
 		{StatusColumn, true, func(n *groupstatus.Node) string { return string(n.State) }},
 		{"CURRENT", true, counts},
 		{"SINCE", true, func(n *groupstatus.Node) string { return s.age(n.Since) }},
-		{"REVISION", s.Wide || slices.ContainsFunc(nodes, func(n *groupstatus.Node) bool { return n.Revision != "" }), func(n *groupstatus.Node) string { return s.revisionOf(n) }},
+		{"REVISION", s.Wide || slices.ContainsFunc(nodes, func(n *groupstatus.Node) bool { return n.Revision != "" }), s.revisionOf},
 		{"REASON", s.Wide, func(n *groupstatus.Node) string { return n.Reason }},
 		{"WRITER", s.Wide, func(n *groupstatus.Node) string { return Writer(n.Group) }},
 		{"MESSAGE", true, func(n *groupstatus.Node) string { return join("; ", n.Obstacle(), warningsLine(n)) }},

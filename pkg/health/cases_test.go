@@ -20,7 +20,7 @@ type hardCase struct {
 	ID string `json:"id"`
 	// Want lists the right verdicts once the object has been in that state for Age seconds.
 	Want   []health.Status `json:"want"`
-	Age    time.Duration   `json:"age"`
+	Age    int             `json:"age"`
 	Why    string          `json:"why"`
 	Object map[string]any  `json:"object"`
 }
@@ -38,7 +38,7 @@ func TestHardCases(t *testing.T) {
 		if err := json.Unmarshal(line, &c); err != nil {
 			t.Fatal(err)
 		}
-		at := lastChange(t, line).Add(c.Age * time.Second)
+		at := lastChange(t, line).Add(time.Duration(c.Age) * time.Second)
 		if v := health.NewJudge().Judge(&unstructured.Unstructured{Object: c.Object}, health.Facts{Now: at}); !slices.Contains(c.Want, v.Status) {
 			t.Errorf("%s: got %s %s (by %s), want %v. %s", c.ID, v.Status, v.Reason, v.DecidedBy, c.Want, c.Why)
 		}

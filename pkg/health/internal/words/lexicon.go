@@ -28,6 +28,7 @@ var vocabulary = map[Tone]string{
 		outdated outofdate outofsync partial partially required requires stale terminated unknown unschedulable
 		unscheduled yellow`,
 
+	//nolint:misspell // Compounds are listed without their spaces.
 	Bad: `
 		abort aborted backoff bad broken canceled cancelled cannot conflict conflicted conflicting conflicts corrupted couldnot
 		crashed crashloop crashloopbackoff critical dead degraded denied down err error errored errors exceeded
