@@ -19,6 +19,8 @@ type Group struct {
 
 	members []Member
 	edges   []edge
+	// urgency is the highest of its members'.
+	urgency int
 }
 
 // edge leads to a subgroup, with what the parent's status says of it.
@@ -75,7 +77,10 @@ func NewGroup(object *kpt.ResourceGroup) *Group {
 		}
 		listed[id] = true
 	}
-	slices.SortStableFunc(group.members, func(a, b Member) int { return cmp.Compare(b.urgency(), a.urgency()) })
+	for _, member := range group.members {
+		group.urgency = max(group.urgency, member.urgency())
+	}
+	slices.SortStableFunc(group.members, func(a, b Member) int { return cmp.Compare(b.prominence(), a.prominence()) })
 	return group
 }
 
@@ -122,12 +127,21 @@ func otherCondition(entry kpt.ResourceStatus) kpt.Condition {
 	return kpt.Condition{}
 }
 
-// urgency orders members, the one to show first highest.
+// prominence orders a group's members, the one to show first highest. Any cause
+// comes before a member that only waits for its apply.
+func (m Member) prominence() int {
+	if isOnlyPending(m.Reason) {
+		return min(m.urgency(), 1)
+	}
+	return m.urgency()
+}
+
+// urgency is higher for a worse problem.
 func (m Member) urgency() int {
 	switch {
 	case m.Problem == "":
 		return 0
-	case m.Unreported, isOnlyPending(m.Reason):
+	case m.Unreported:
 		return 1
 	case m.Actuation == kpt.ActuationFailed:
 		return 1 + Severity(kpt.Failed)

@@ -117,5 +117,5 @@ func (n *Node) urgency() int {
 	if n.State == Ready || len(n.Members) == 0 {
 		return 0
 	}
-	return n.Members[0].urgency()
+	return n.Group.urgency
 }
