@@ -17,15 +17,21 @@ func byConfigSync(actuation kpt.Actuation) func(*kpt.ResourceGroup) {
 	return applyAs(kpt.LabelManagedBy, kpt.ManagedByConfigSync, actuation)
 }
 
+// startLargeGroup lists a Deployment and 999 ConfigMaps.
+func startLargeGroup(t *testing.T, h *enginetest.Harness) {
+	t.Helper()
+	members := []*unstructured.Unstructured{deployment(t, 1, available)}
+	for i := len(members); i < 1000; i++ {
+		members = append(members, parse(t, `apiVersion: v1, kind: ConfigMap, metadata: {namespace: shop, name: %s}`, fmt.Sprint("settings-", i)))
+	}
+	h.Put(members...)
+	h.List(shop, members...)
+	h.Start()
+}
+
 func TestALargeFlappingGroupLeavesRoomForConfigSync(t *testing.T) {
 	enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
-		members := []*unstructured.Unstructured{deployment(t, 1, available)}
-		for i := len(members); i < 1000; i++ {
-			members = append(members, parse(t, `apiVersion: v1, kind: ConfigMap, metadata: {namespace: shop, name: %s}`, fmt.Sprint("settings-", i)))
-		}
-		h.Put(members...)
-		h.List(shop, members...)
-		h.Start()
+		startLargeGroup(t, h)
 		writesInAMinute := func(actuation kpt.Actuation) int {
 			before := len(h.Writes(shop))
 			h.Edit(shop, byConfigSync(actuation))
@@ -89,6 +95,21 @@ func TestARootSyncThatIsNotServedHoldsNothingUp(t *testing.T) {
 		for _, wait := range []time.Duration{time.Second, time.Minute} {
 			h.Advance(wait)
 			expectState(t, h, shop, groupstatus.Ready, "1/1")
+		}
+	})
+}
+
+func TestALargeGroupDoesNotStayFailedAfterItsFailure(t *testing.T) {
+	enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
+		startLargeGroup(t, h)
+		h.Edit(shop, byConfigSync(kpt.ActuationSucceeded))
+		for _, step := range []struct {
+			status string
+			want   groupstatus.State
+		}{{rolling, groupstatus.NotReady}, {timedOut, groupstatus.Failed}, {rolling, groupstatus.NotReady}} {
+			h.Put(deployment(t, 1, step.status))
+			h.Advance(2 * time.Second)
+			expectState(t, h, shop, step.want, "")
 		}
 	})
 }

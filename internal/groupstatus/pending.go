@@ -49,7 +49,7 @@ func (m Member) isOnItsWayInApply() bool {
 	return m.Status == kpt.Terminating || m.isUnready() && m.Status != kpt.Failed && !m.NeedsPerson()
 }
 
-// SameTroubles reports whether the same members need a person in two statuses, at the same hashes.
+// SameTroubles reports whether the same members have failed or need a person in two statuses, at the same hashes.
 func SameTroubles(a, b kpt.ResourceGroupStatus) bool {
 	type trouble struct {
 		member kpt.ObjectRef
@@ -57,7 +57,7 @@ func SameTroubles(a, b kpt.ResourceGroupStatus) bool {
 	}
 	troubles := func(status kpt.ResourceGroupStatus) (found []trouble) {
 		for _, entry := range status.ResourceStatuses {
-			if reason := Explain(entry).Reason; slices.Contains(crashReasons, reason) || slices.Contains(blockedReasons, reason) {
+			if reason := Explain(entry).Reason; entry.Status == kpt.Failed || slices.Contains(crashReasons, reason) || slices.Contains(blockedReasons, reason) {
 				found = append(found, trouble{entry.ObjectRef, entry.SourceHash})
 			}
 		}
