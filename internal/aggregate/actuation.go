@@ -95,6 +95,10 @@ func (b *entryBuilder) applyActuation(old kpt.ResourceStatus, seen Observed) Obs
 // healthy: an apply includes a wait for health, which can take minutes. It does
 // not if the member is known to be of another revision than the one being applied.
 func (b *entryBuilder) showsPendingCause(old kpt.ResourceStatus, seen Observed) bool {
+	if b.syncer == groupstatus.Kpt {
+		// The cause would go, at the cost of a write, just as kpt stores its results. kpt does not retry.
+		return false
+	}
 	unhealthy := seen.Status == kpt.InProgress || seen.Status == kpt.Failed
 	outdated := b.sync != nil && seen.Marks.Token != "" && !groupstatus.IsTokenOf(seen.Marks.Token, b.sync.Revision)
 	return old.Actuation == kpt.ActuationPending && old.Strategy != kpt.StrategyDelete && unhealthy && !outdated

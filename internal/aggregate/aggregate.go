@@ -78,7 +78,7 @@ func Compute(in Input) Result {
 	status := kpt.ResourceGroupStatus{ObservedGeneration: group.Generation, ResourceStatuses: make([]kpt.ResourceStatus, 0, members)}
 	source, sync := groupstatus.SourceOf(group), builder.reportSync(in)
 	if sync != nil {
-		source = &sync.source
+		source, builder.report = &sync.source, sync
 	}
 	tally := groupstatus.NewTally(source, len(in.Members)+len(in.Subgroups))
 

@@ -24,15 +24,17 @@ const (
 
 // entryBuilder builds the entries of one group.
 type entryBuilder struct {
-	now             metav1.Time
-	inventoryID     string
-	checksOwnership bool
-	sameGeneration  bool
-	hasRevision     bool
-	revision        string
-	declaration     podtemplate.Declaration
-	sync            *related.Sync
-	source          *groupstatus.Source
+	now            metav1.Time
+	inventoryID    string
+	syncer         groupstatus.Syncer
+	sameGeneration bool
+	hasRevision    bool
+	revision       string
+	declaration    podtemplate.Declaration
+	sync           *related.Sync
+	source         *groupstatus.Source
+	// report is nil without a RootSync or RepoSync.
+	report *syncReport
 
 	// These two gather what Result has.
 	recordsTemplates bool
@@ -41,15 +43,15 @@ type entryBuilder struct {
 
 func newEntryBuilder(group *kpt.ResourceGroup, sync *related.Sync, now time.Time) *entryBuilder {
 	return &entryBuilder{
-		sync:            sync,
-		declaration:     podtemplate.DeclarationOf(group),
-		hasRevision:     group.Spec.Descriptor != nil && group.Spec.Descriptor.Revision != "" || groupstatus.SyncerOf(group) == groupstatus.ConfigSync,
-		revision:        revisionOf(group),
-		now:             wireTime(now),
-		source:          groupstatus.SourceOf(group),
-		inventoryID:     group.Labels[kpt.LabelInventoryID],
-		checksOwnership: groupstatus.SyncerOf(group) != groupstatus.NoSyncer,
-		sameGeneration:  group.Status.ObservedGeneration == group.Generation,
+		sync:           sync,
+		declaration:    podtemplate.DeclarationOf(group),
+		hasRevision:    group.Spec.Descriptor != nil && group.Spec.Descriptor.Revision != "" || groupstatus.SyncerOf(group) == groupstatus.ConfigSync,
+		revision:       revisionOf(group),
+		now:            wireTime(now),
+		source:         groupstatus.SourceOf(group),
+		inventoryID:    group.Labels[kpt.LabelInventoryID],
+		syncer:         groupstatus.SyncerOf(group),
+		sameGeneration: group.Status.ObservedGeneration == group.Generation,
 	}
 }
 
@@ -140,7 +142,7 @@ func healthCondition(seen Observed) kpt.Condition {
 }
 
 func (b *entryBuilder) ownership(seen Observed) (kpt.Condition, bool) {
-	if !b.checksOwnership || !seen.Exists || seen.Marks.OwningInventory == b.inventoryID {
+	if b.syncer == groupstatus.NoSyncer || !seen.Exists || seen.Marks.OwningInventory == b.inventoryID {
 		return kpt.Condition{}, false
 	}
 	if seen.Marks.OwningInventory == "" {

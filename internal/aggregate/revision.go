@@ -79,20 +79,26 @@ func (b *entryBuilder) checkTemplate(old kpt.ResourceStatus, seen *Observed) (re
 // there at the revision's first status. The revision may be what mends it.
 func (b *entryBuilder) failedBefore(old kpt.ResourceStatus, seen Observed) (kpt.Condition, bool) {
 	stale := seen.Reason == health.ReasonLatestGenerationNotObserved
-	if !b.hasRevision || seen.Status != kpt.Failed && !seen.FailedAtLastSpec && !stale || seen.Reason == groupstatus.ReasonTemplateReplaced ||
-		!groupstatus.IsLongRunning(seen.ID) && !groupstatus.IsSubgroup(seen.ID) {
+	if !b.hasRevision || !hasFailed(seen) && !stale || !mayBeMended(seen) || b.report != nil && !b.report.followsFailure {
 		return kpt.Condition{}, false
 	}
 	// A syncer starts each apply with Unknown entries, whatever the generation.
 	leftBySyncer := old.Status == kpt.Unknown && old.Actuation != "" && (reasonOf(old) == "" || old.Actuation == kpt.ActuationPending)
 	marked := kpt.FindCondition(old.Conditions, groupstatus.ConditionFailedBefore) != nil
-	if !b.sameGeneration || leftBySyncer {
-		marked = seen.Status == kpt.Failed || seen.FailedAtLastSpec
+	if !b.sameGeneration || leftBySyncer || b.report != nil && b.report.isNew {
+		marked = hasFailed(seen)
 	}
 	return since(kpt.Condition{
 		Type: groupstatus.ConditionFailedBefore, Status: kpt.ConditionTrue, Reason: "OlderThanRevision",
 		Message: "it had failed before this revision was applied",
 	}, old.Conditions, b.now), marked
+}
+
+func hasFailed(seen Observed) bool { return seen.Status == kpt.Failed || seen.FailedAtLastSpec }
+
+// mayBeMended reports whether a change to something else can end a member's failure.
+func mayBeMended(seen Observed) bool {
+	return seen.Reason != groupstatus.ReasonTemplateReplaced && (groupstatus.IsLongRunning(seen.ID) || groupstatus.IsSubgroup(seen.ID))
 }
 
 // started records that a Current member's containers have just started. The

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"slices"
 	"time"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
@@ -13,10 +14,17 @@ import (
 // second, but other work can hold its report up for good.
 const resultGrace = 5 * time.Second
 
+// reasonFetchedAfterFailure stores followsFailure where it outlasts the entries, which Config Sync wipes.
+const reasonFetchedAfterFailure = "FetchedAfterFailure"
+
 // syncReport is what a status says of its RootSync or RepoSync.
 type syncReport struct {
 	source   groupstatus.Source
 	revision string
+	// isNew is true if the stored status is about another revision.
+	isNew bool
+	// followsFailure is true if a workload or subgroup had failed before the revision reached it.
+	followsFailure bool
 	// membersAt is ConditionMembersAtRevision, without its message.
 	membersAt kpt.Condition
 }
@@ -34,12 +42,16 @@ func (b *entryBuilder) reportSync(in Input) *syncReport {
 		membersAt: kpt.Condition{Type: groupstatus.ConditionMembersAtRevision, Status: kpt.ConditionFalse, Reason: "SourceHashes"},
 	}
 	all, other := b.membersAt(sync.Revision, in)
-	if all {
+	// The grace starts anew when an error clears: the retry may bring objects that are not listed yet.
+	if all && (sync.Status == kpt.Current || sync.Reason == groupstatus.ReasonSyncing) {
 		report.membersAt.Status = kpt.ConditionTrue
 	}
-	if groupstatus.SyncRevision(old) != sync.Revision {
+	if report.isNew = groupstatus.SyncRevision(old) != sync.Revision; report.isNew {
 		old.Conditions = nil
 	}
+	stored := kpt.FindCondition(old.Conditions, groupstatus.ConditionRevision)
+	report.followsFailure = stored != nil && stored.Reason == reasonFetchedAfterFailure ||
+		slices.ContainsFunc(in.Members, report.failedEarlier) || slices.ContainsFunc(in.Subgroups, report.failedEarlier)
 	report.membersAt = since(report.membersAt, old.Conditions, b.now)
 
 	switch source, due := &report.source, report.membersAt.LastTransitionTime.Add(resultGrace); {
@@ -53,6 +65,12 @@ func (b *entryBuilder) reportSync(in Input) *syncReport {
 		source.Status, source.Reason, source.Message = kpt.Current, "Synced", ""
 	}
 	return report
+}
+
+// failedEarlier reports whether a member has a failure that the revision did not cause, and may mend.
+func (r *syncReport) failedEarlier(seen Observed) bool {
+	unreached := r.isNew || seen.Marks.SourceHash != groupstatus.SourceHash(r.revision)
+	return unreached && hasFailed(seen) && mayBeMended(seen)
 }
 
 // membersAt reports whether every member is applied and carries a revision, and
@@ -91,6 +109,9 @@ func (r *syncReport) conditions(entries []kpt.ResourceStatus, old []kpt.Conditio
 	conditions := []kpt.Condition{since(r.source.SyncedCondition(), old, b.now)}
 	if r.revision != "" {
 		revision := kpt.Condition{Type: groupstatus.ConditionRevision, Status: kpt.ConditionTrue, Reason: "Fetched", Message: r.revision}
+		if r.followsFailure {
+			revision.Reason = reasonFetchedAfterFailure
+		}
 		conditions = append(conditions, since(revision, old, b.now))
 	}
 	r.membersAt.Message = groupstatus.ListHashes(entries)

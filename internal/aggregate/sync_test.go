@@ -137,3 +137,13 @@ func TestASkippedDeleteIsDoneOnlyIfTheObjectWasGivenUp(t *testing.T) {
 		}
 	}
 }
+
+func TestAMemberThatTurnsHealthyWhileKptAppliesCostsNoWrite(t *testing.T) {
+	in := syncedInput(nil, kpt.ActuationPending, kpt.InProgress, "")
+	in.Group.Labels = map[string]string{kpt.LabelInventoryID: "shop"}
+	before := Compute(in).Status
+	in.Group, in.Members[0].Status, in.Members[0].Reason, in.Members[0].Message = stored(t, in.Group, before), kpt.Current, "", ""
+	if after := Compute(in).Status; !Equal(before, after) {
+		t.Errorf("the status changes from %+v to %+v", before, after)
+	}
+}

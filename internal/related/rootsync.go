@@ -72,7 +72,8 @@ func keepSync(o field.Object, _ time.Time) Object {
 		sync.set(kpt.Current, "Synced", "")
 	default:
 		sync.set(kpt.InProgress, groupstatus.ReasonSyncing, "Config Sync has yet to finish applying this revision")
-		sync.Applying = commitOf("sync") == sync.Revision
+		// A retry keeps the commit of the attempt before, while it reads the source again.
+		sync.Applying = commitOf("sync") == sync.Revision && o.Condition("Syncing").Reason == stageSync
 	}
 	sync.Revision = groupstatus.Message(sync.Revision)
 	return sync

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"rollcall.dev/rollcall/internal/field"
@@ -23,11 +24,20 @@ const (
 
 // Config Sync's codes, which it prints after KNV.
 const (
-	codeAPIServer = "2002"
-	codeFetch     = "2004"
-	codeApply     = "2009"
-	codeTransient = "2016"
+	codeFetch = "2004"
+	codeApply = "2009"
 )
+
+// passingCodes are the errors that Config Sync's reference lays to the cluster or to
+// Config Sync itself: of the API server, the operating system, a fight with another
+// controller, a concurrent change, the renderer's pod, and the transient and internal ones.
+var passingCodes = []string{"2002", "2003", "2005", "2008", "2015", "2016", "9998"}
+
+// stageSync is the reason of the Syncing condition from when an apply is reported.
+const stageSync = "Sync"
+
+// writeConflict is how the API server refuses a write over an older version, as of the inventory.
+const writeConflict = "the object has been modified; please apply your changes to the latest version"
 
 var (
 	// skippedForDependency is how the applier words a skip that a retry can mend.
@@ -57,7 +67,7 @@ func syncErrors(o field.Object, revision string) (errs []syncError) {
 			// A revision that has been read before is not why a fetch fails.
 			outage := err.code == codeFetch && commit == o.Status.Map("sync").String("commit")
 			// In the middle of an apply, only the applier's errors are surely about it.
-			carriedOver := name == "sync" && err.code != codeApply && syncing.Truth == field.True && syncing.Reason == "Sync" &&
+			carriedOver := name == "sync" && err.code != codeApply && syncing.Truth == field.True && syncing.Reason == stageSync &&
 				o.Status.String("lastSyncedCommit") != revision
 			if err.class == revisionFails && (commit == "" || outage || carriedOver) {
 				err.class = passingFault
@@ -72,7 +82,7 @@ func readSyncError(raw field.Map) syncError {
 	code, text := raw.String("code"), raw.String("errorMessage")
 	err := syncError{class: revisionFails, code: code, message: cmp.Or(oneLine(helpLink.ReplaceAllString(text, "")), "KNV"+code)}
 	switch {
-	case code == codeAPIServer, code == codeTransient:
+	case slices.Contains(passingCodes, code), code == codeApply && len(raw.Maps("errorResources")) == 0 && strings.Contains(text, writeConflict):
 		err.class = passingFault
 	case code == codeApply && skippedForDependency.MatchString(text):
 		err.class = awaitsDependency
