@@ -36,6 +36,7 @@ func readApplication(object *Object) Inventory {
 		read = read.withMembers(members)
 	}
 	read.application, read.Automatic, read.Heads = facts, app.isAutomatic(object), app.heads()
+	read.reconciledAt = app.status.ReconciledAt
 	// A dry commit that is skipped for its paths, or that awaits promotion, may never be named.
 	if hydrator := app.spec.SourceHydrator; hydrator != nil && hydrator.HydrateTo == nil && object.Annotations[annotationGeneratePaths] == "" {
 		read.Heads = append(read.Heads, hydrator.DrySource.head(facts.hydration.commit))

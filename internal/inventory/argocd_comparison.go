@@ -1,10 +1,12 @@
 package inventory
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -32,6 +34,10 @@ type comparison struct {
 	revision, settings string
 	// outdated is true if the spec has changed since.
 	outdated bool
+	// nulls is a digest of the spec's null values, which a comparison does not record.
+	nulls string
+	// overtakenAt is the time of the comparison, if only the version before could tell that it is outdated.
+	overtakenAt time.Time
 	// differences are the reason to be OutOfSync, if it is.
 	differences SourceStatus
 }
@@ -40,7 +46,7 @@ func (c comparison) succeeded() bool { return c.obstacle.Status == "" }
 
 func (a *application) comparison() comparison {
 	sync := a.status.Sync
-	c := comparison{settings: sync.ComparedTo.digest(), outdated: a.isOutdated()}
+	c := comparison{settings: sync.ComparedTo.digest(), outdated: a.isOutdated(), nulls: a.spec.wantedSources().nulls()}
 	if condition, found := a.status.condition("InvalidSpecError", "UnknownError"); found {
 		c.obstacle = newStatus(kpt.Unknown, condition.Type, condition.Message)
 	} else if condition, found := a.status.condition(reasonComparisonError); found {
@@ -55,7 +61,7 @@ func (a *application) comparison() comparison {
 	}
 	if c.succeeded() {
 		c.revision = spelledOut(sync.joined(), a.status.syncedRevisions()...)
-		c.differences = a.status.differences()
+		c.differences = cmp.Or(a.status.differences(), a.branchBetweenCommits())
 	}
 	return c
 }
@@ -99,6 +105,19 @@ func (s *applicationStatus) differences() SourceStatus {
 	}
 	slices.Sort(objects)
 	return newStatus(kpt.InProgress, "OutOfSync", withCause("the cluster differs from the newest revision", firstFew(objects)))
+}
+
+// branchBetweenCommits is set if a push came while Argo CD resolved the sources, one by one.
+func (a *application) branchBetweenCommits() SourceStatus {
+	heads := a.heads()
+	for i, head := range heads {
+		if slices.ContainsFunc(heads[:i], func(other groupstatus.Head) bool {
+			return other.Branch == head.Branch && differ(other.Revision, head.Revision)
+		}) {
+			return newStatus(kpt.InProgress, ReasonNotApplied, "sources that follow one branch were compared at different commits")
+		}
+	}
+	return SourceStatus{}
 }
 
 // firstFew names three things and counts the rest.

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"regexp"
+	"time"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -17,6 +18,7 @@ func (i Inventory) afterApplication(before Inventory) Inventory {
 	i.Syncs = facts.remember(i.Syncs, facts.recalled(before))
 	if earlier := before.application; earlier != nil {
 		facts.follow(earlier, before.SourceStatus)
+		facts.noticeOvertaken(earlier, i.reconciledAt)
 	}
 
 	status, revision := facts.verdict(i.Syncs)
@@ -91,6 +93,16 @@ func (f *applicationFacts) follow(before *applicationFacts, verdict SourceStatus
 	op, earlier := &f.operation, &before.operation
 	if !op.running && !op.comparedAt.IsZero() && op.comparedAt.Equal(earlier.comparedAt) && (earlier.running || earlier.awaitsComparison) {
 		op.awaitsComparison = true
+	}
+}
+
+// noticeOvertaken outdates a comparison, until the next, after a change that leaves no
+// trace in the status: a value turns null, or a dry run replaces a sync of local files.
+func (f *applicationFacts) noticeOvertaken(before *applicationFacts, comparedAt time.Time) {
+	c := &f.comparison
+	changed := c.nulls != before.comparison.nulls && !c.outdated || before.operation.localManifests && f.operation.underWay == dryRun && !f.operation.localManifests
+	if !comparedAt.IsZero() && (changed || comparedAt.Equal(before.comparison.overtakenAt)) {
+		c.outdated, c.overtakenAt = true, comparedAt
 	}
 }
 

@@ -145,3 +145,32 @@ func TestFailureStoredByAnEarlierReleaseStands(t *testing.T) {
 		t.Errorf("after a sync, got %s", got)
 	}
 }
+
+func TestComparisonIsOutdatedByChangesThatItDoesNotRecord(t *testing.T) {
+	const first, second, waits = `reconciledAt: "2026-01-01T00:00:01Z", `, `reconciledAt: "2026-01-01T00:03:01Z", `, "InProgress NotApplied"
+	without, with := values(`{a: {b: 1}}`), values(`{a: {b: 1, c: null}}`)
+	for _, change := range [][2]string{{without, with}, {with, without}} {
+		changed := app{spec: change[1], comparedTo: without, status: first}
+		play(t, []step{
+			{app{spec: change[0], comparedTo: without, status: first}, "Current"},
+			{changed, waits},
+			{changed, waits},
+			{app{spec: change[1], comparedTo: without, status: second}, "Current"},
+		}, false, true)
+	}
+	play(t, []step{
+		{app{status: first + synced("Succeeded", `""`, `operation: {sync: {manifests: [a]}}`)}, "InProgress LocalManifests"},
+		{app{status: first, top: dry}, waits},
+		{app{status: first + synced("Succeeded", commitA, dry)}, waits},
+		{app{status: second + synced("Succeeded", commitA, dry), sync: "OutOfSync"}, "InProgress OutOfSync"},
+	}, false, true)
+}
+
+func TestRefreshLeavesTheRecordEqual(t *testing.T) {
+	at := func(time string) Inventory {
+		return readApp(t, app{spec: values(`{a: null}`), status: `reconciledAt: "2026-01-01T` + time + `Z"`})
+	}
+	if before := at("00:00:00"); !at("00:03:00").After(before).Equal(before) {
+		t.Error("a refresh would start a pass over all sources")
+	}
+}

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	kjson "sigs.k8s.io/json"
+
+	"rollcall.dev/rollcall/internal/field"
 )
 
 // argoSources are the source or sources of a spec, or a copy of them.
@@ -33,6 +35,17 @@ func (s argoSources) digest() string {
 		settings = append(settings, source.settings.String())
 	}
 	return digestOf(settings...)
+}
+
+// nulls is a digest of the places of the values that are null. To Helm, such a value removes the chart's default.
+func (s argoSources) nulls() string {
+	var places []string
+	for i, source := range s.list() {
+		for _, place := range source.settings.nulls {
+			places = append(places, fmt.Sprint(i, place))
+		}
+	}
+	return digestOf(places...)
 }
 
 func digestOf(parts ...string) string {
@@ -73,14 +86,32 @@ func (s *argoSource) UnmarshalJSON(data []byte) error {
 // argoSettings is JSON that is only compared, in the form that is the same in
 // each of Argo CD's copies. It has no type, so that a field which a later Argo
 // CD adds counts too.
-type argoSettings struct{ value any }
+type argoSettings struct {
+	value any
+	// nulls are the places of the Helm values that are null, which no copy has.
+	nulls []string
+}
 
 // UnmarshalJSON rounds large integers, as Argo CD's copies do.
 func (s *argoSettings) UnmarshalJSON(data []byte) error {
 	var value any
 	err := json.Unmarshal(data, &value)
+	source, _ := value.(map[string]any)
+	s.nulls = nullsIn(field.Map(source).Map("helm", "valuesObject"), "")
 	s.value = withoutZeros(value)
 	return err
+}
+
+func nullsIn(values map[string]any, path string) (places []string) {
+	for key, value := range values {
+		if inner, isMap := value.(map[string]any); isMap {
+			places = append(places, nullsIn(inner, path+"."+key)...)
+		} else if value == nil {
+			places = append(places, path+"."+key)
+		}
+	}
+	slices.Sort(places)
+	return places
 }
 
 func (s argoSettings) isEmpty() bool { return s.value == nil }
@@ -101,10 +132,10 @@ var freeForm = []string{"valuesObject", "commonLabels", "commonAnnotations", "st
 func withoutZeros(value any) any {
 	switch value := value.(type) {
 	case map[string]any:
-		for key, field := range value {
+		for key, inner := range value {
 			if !slices.Contains(freeForm, key) {
-				value[key] = withoutZeros(field)
-			} else if isEmpty(withoutNulls(field)) {
+				value[key] = withoutZeros(inner)
+			} else if isEmpty(withoutNulls(inner)) {
 				value[key] = nil
 			}
 		}
@@ -129,8 +160,8 @@ func isEmpty(value any) bool {
 func withoutNulls(value any) any {
 	switch value := value.(type) {
 	case map[string]any:
-		for key, field := range value {
-			if withoutNulls(field) == nil {
+		for key, inner := range value {
+			if withoutNulls(inner) == nil {
 				delete(value, key)
 			}
 		}

@@ -79,6 +79,9 @@ func TestApplicationVerdicts(t *testing.T) {
 		"no longer ignored": {app{comparedTo: onMain + `, ignoreDifferences: [{kind: Service}]`}, "InProgress NotApplied"},
 		"local with a port": {app{destination: `server: "https://kubernetes.default.svc:443/"`}, "Current"},
 
+		"one branch, two commits": {app{spec: `sources: [{repoURL: r, path: a}, {repoURL: r, path: b}]`, revision: "[" + commitA + ", " + commitB + "]"}, "InProgress NotApplied"},
+		"two branches":            {app{spec: `sources: [{repoURL: r}, {repoURL: r, targetRevision: b}]`, revision: "[" + commitA + ", " + commitB + "]"}, "Current"},
+
 		"sync requested":          {app{top: `operation: {sync: {}}`}, "InProgress Syncing"},
 		"dry run requested":       {app{top: dry}, "Current"},
 		"failed":                  {app{status: synced("Failed", commitA, "")}, "Failed SyncFailed"},

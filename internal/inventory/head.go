@@ -19,6 +19,11 @@ func NewHead(address, branch, revision string) groupstatus.Head {
 	repository := aroundRepository.ReplaceAllString(strings.ToLower(strings.TrimSpace(address)), "")
 	// As in git@example.com:shop/deploy.
 	repository = strings.ReplaceAll(repository, ":", "/")
-	digest := sha256.Sum256([]byte(repository + " " + strings.TrimPrefix(branch, "refs/heads/")))
-	return groupstatus.Head{Branch: fmt.Sprintf("%.8x", digest), Revision: revision}
+	digest := func(branch string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(repository+" "+branch))) }
+	branch = strings.TrimPrefix(branch, "refs/heads/")
+	head := groupstatus.Head{Branch: digest(branch), Revision: revision}
+	if branch == "HEAD" || branch == "main" || branch == "master" {
+		head.Default = digest("HEAD")
+	}
+	return head
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -74,6 +75,8 @@ type Inventory struct {
 
 	// application is set for an Application that can be read, and never changes.
 	application *applicationFacts
+	// reconciledAt is the Application's. It moves with each refresh, so Equal leaves it out.
+	reconciledAt time.Time
 	// sequence orders the records of one inventory.
 	sequence int64
 	attempt  helmAttempt

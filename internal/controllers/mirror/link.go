@@ -2,12 +2,10 @@ package mirror
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/groupstatus"
@@ -62,30 +60,8 @@ func (p *plan) link() (order []types.NamespacedName) {
 	for _, key := range slices.Concat(roots, keys) {
 		visit(key)
 	}
-	p.markFollowed(order, edges)
+	p.matchHeads(order, edges)
 	return order
-}
-
-// markFollowed tells each source whether one below it follows its branch, for a
-// gate that may not read the subgroups. order has children first.
-func (p *plan) markFollowed(order []types.NamespacedName, edges map[types.NamespacedName][]edge) {
-	// followed has the branches that each group, or one below it, follows automatically.
-	followed := make(map[types.NamespacedName]sets.Set[string], len(order))
-	for _, key := range order {
-		branches, source := sets.New[string](), &p.wanted[key].source
-		for _, e := range edges[key] {
-			for _, child := range e.reaches {
-				maps.Copy(branches, followed[child])
-			}
-		}
-		source.Followed = slices.ContainsFunc(source.Heads, func(head groupstatus.Head) bool { return branches.Has(head.Branch) })
-		for _, head := range source.Heads {
-			if source.Automatic {
-				branches.Insert(head.Branch)
-			}
-		}
-		followed[key] = branches
-	}
 }
 
 func (c *content) addEdge(e edge) {
