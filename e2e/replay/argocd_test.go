@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -64,6 +65,11 @@ var argoOutcomes = []struct {
 		tree-child-spec-bad-path tree-child-spec-bad-path-again`},
 }
 
+// argoRestarted are played again with restarts throughout. That is slow, so
+// it is for one of each kind whose outcome rests on what the mirror remembers.
+var argoRestarted = strings.Fields(`revert-during-presync short-sha-postsync-fails kubectl-sync-key-removed-postsync-fails
+	kubectl-sync-after-dry-run-rejected chart-postsync-fails-then-unused-value chart-missing-version local-then-new-pin named-child-rejected`)
+
 // argoExceptions have tests of their own.
 var argoExceptions = []string{"self-heal-fails", "delete", "tree-delete", "delete-while-not-rendering"}
 
@@ -118,16 +124,26 @@ func lastSyncing(recorded trace) (at time.Duration) {
 	return at
 }
 
-// restartingThroughout restarts Rollcall after each change of an Application.
+// restartingThroughout restarts Rollcall after each change, unless an Application stays at the same stage.
 func restartingThroughout(t *testing.T, s scenario) scenario {
 	recorded, _ := read(t, s.name)
 	if s.edit != nil {
 		recorded = s.edit(recorded)
 	}
+	stages := map[kpt.ObjectRef]string{}
 	for _, c := range recorded {
-		if !c.Initial && !c.isGroup() {
-			s.restarts = append(s.restarts, c.At+time.Microsecond)
+		if c.Initial || c.isGroup() {
+			continue
 		}
+		if c.Object.GetKind() == "Application" {
+			status := field.Map(c.Object.Object).Map("status")
+			stage := fmt.Sprint(c.Object.Object["operation"] != nil, status.Map("operationState").String("phase"), status["sync"])
+			if stages[idOf(c.Object)] == stage {
+				continue
+			}
+			stages[idOf(c.Object)] = stage
+		}
+		s.restarts = append(s.restarts, c.At+time.Microsecond)
 	}
 	return s
 }
@@ -141,7 +157,9 @@ func TestArgoCDRecordingsEndRight(t *testing.T) {
 				s := scenario{name: "argocd/" + name, edit: withoutThingsNamespace}
 				h := play(t, s)
 				expectArgoOutcome(h, outcome.want, outcome.says, lateStarts(h)...)
-				expectArgoOutcome(play(t, restartingThroughout(t, s)), outcome.want, outcome.says)
+				if slices.Contains(argoRestarted, name) {
+					expectArgoOutcome(play(t, restartingThroughout(t, s)), outcome.want, outcome.says)
+				}
 			})
 		}
 	}
@@ -315,4 +333,64 @@ func TestArgoCDParentIsUndecidedWhileItsChildIs(t *testing.T) {
 			}
 		}
 	}
+}
+
+// following makes the Applications of a tree follow other branches.
+func following(parent, child string) func(trace) trace {
+	return func(recorded trace) trace {
+		top, _ := recorded.applications()
+		for _, c := range recorded {
+			if c.Object.GetKind() == "Application" && c.Object.GetName() == top[0].Object.GetName() {
+				setTargetRevision(c.Object.Object, parent)
+			} else {
+				setTargetRevision(c.Object.Object, child)
+			}
+		}
+		return recorded
+	}
+}
+
+func setTargetRevision(object map[string]any, branch string) {
+	for key, value := range object {
+		if inner, ok := value.(map[string]any); ok {
+			setTargetRevision(inner, branch)
+		} else if key == "targetRevision" {
+			object[key] = branch
+		}
+	}
+}
+
+func TestArgoCDParentCoversAChildThatSpellsItsBranchAsHEAD(t *testing.T) {
+	for _, c := range []struct {
+		name, parent, child string
+		want                exit
+		restarts            bool
+	}{
+		{"named-child-rejected", "main", "HEAD", fails, true},
+		{"named-child-rejected", "", "master", fails, false},
+		{"named-child-fix", "main", "", passes, false},
+		// These are at one commit too, as after a promotion.
+		{"named-child-rejected", "staging", "HEAD", passes, false},
+		{"named-child-rejected", "main", "master", passes, false},
+	} {
+		s := scenario{name: "argocd/" + c.name, edit: following(c.parent, c.child)}
+		if c.restarts {
+			s = restartingThroughout(t, s)
+		}
+		h := play(t, s)
+		w := argoWait(h)
+		// By then the parent has the commit, and the child has not.
+		for _, w.from = range []time.Duration{0, 2 * time.Second} {
+			h.expectExit(w, c.want)
+		}
+	}
+}
+
+func TestArgoCDParentDoesNotAwaitAHEADThatWasNeverAtItsCommit(t *testing.T) {
+	h := play(t, scenario{name: "argocd/named-child-rejected", edit: func(recorded trace) trace {
+		_, child := following("main", "HEAD")(recorded).applications()
+		field.Map(child[0].Object.Object).Map("status", "sync")["revision"] = strings.Repeat("e", 40)
+		return slices.DeleteFunc(recorded, func(c change) bool { return !c.Initial && idOf(c.Object) == idOf(child[0].Object) })
+	}})
+	h.expectExit(argoWait(h), passes)
 }

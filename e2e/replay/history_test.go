@@ -27,6 +27,8 @@ type history struct {
 	zero   time.Time
 	end    time.Duration
 	writes []enginetest.Write
+	// groups has what was read of the writes so far.
+	groups []*groupstatus.Group
 }
 
 // moment is all groups after one write.
@@ -43,8 +45,11 @@ func (h *history) moments(from time.Duration) []moment {
 		index[kpt.GroupRef{Namespace: w.Group.Namespace, Name: w.Group.Name}] = groupstatus.Lookup{}
 	}
 	moments := []moment{{from, index}}
-	for _, w := range h.writes {
-		group := groupstatus.NewGroup(w.Group)
+	for i, w := range h.writes {
+		if i == len(h.groups) {
+			h.groups = append(h.groups, groupstatus.NewGroup(w.Group))
+		}
+		group := h.groups[i]
 		index = maps.Clone(index)
 		if index[group.Ref()] = (groupstatus.Lookup{Group: group}); w.Deleted {
 			index[group.Ref()] = groupstatus.Lookup{}

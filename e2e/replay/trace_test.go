@@ -3,7 +3,7 @@ package replay
 import (
 	"path/filepath"
 	"regexp"
-	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -67,17 +67,34 @@ var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)
 
 func latestTimeIn(t *testing.T, object *unstructured.Unstructured) time.Time {
 	t.Helper()
-	text, err := object.MarshalJSON()
-	if err != nil {
-		t.Fatal(err)
-	}
-	stamps := timestamp.FindAllString(string(text), -1)
-	if len(stamps) == 0 {
+	stamp := latestStampIn(object.Object)
+	if stamp == "" {
 		return time.Time{}
 	}
-	latest, err := time.Parse(time.RFC3339, slices.Max(stamps))
+	latest, err := time.Parse(time.RFC3339, stamp)
 	if err != nil {
 		t.Fatal(err)
+	}
+	return latest
+}
+
+func latestStampIn(value any) (latest string) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, inner := range value {
+			latest = max(latest, latestStampIn(inner))
+		}
+	case []any:
+		for _, item := range value {
+			latest = max(latest, latestStampIn(item))
+		}
+	case string:
+		// The expression is slow, and few texts have a time.
+		if strings.Contains(value, "Z") {
+			for _, stamp := range timestamp.FindAllString(value, -1) {
+				latest = max(latest, stamp)
+			}
+		}
 	}
 	return latest
 }
