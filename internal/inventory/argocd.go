@@ -2,7 +2,9 @@ package inventory
 
 import (
 	"cmp"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -47,19 +49,29 @@ func readApplication(object *Object) Inventory {
 func (a *application) facts(object *Object) *applicationFacts {
 	facts := &applicationFacts{
 		comparison: a.comparison(), operation: a.operation(), hydration: a.hydration(),
-		remote: !a.spec.Destination.isLocal(), health: applied,
+		remote: !a.spec.Destination.isLocal(), health: applied, syncError: a.status.syncError(),
 	}
 	if facts.remote {
 		facts.health = a.status.remoteHealth()
-	}
-	if condition, found := a.status.condition("SyncError"); found {
-		facts.syncError = newStatus(kpt.Failed, condition.Type, condition.Message)
 	}
 	if object.DeletionTimestamp != nil {
 		condition, _ := a.status.condition("DeletionError")
 		facts.deletion = newStatus(deleting.Status, deleting.Reason, withCause(deleting.Message, condition.Message))
 	}
 	return facts
+}
+
+// attempted finds the revisions in the message of a SyncError.
+var attempted = regexp.MustCompile(`^[\w ]+ attempt to \[([^\]]+)\]`)
+
+// syncError leaves out one about another revision, which stays for as long as a sync window is closed.
+func (s *applicationStatus) syncError() SourceStatus {
+	condition, found := s.condition("SyncError")
+	named := attempted.FindStringSubmatch(condition.Message)
+	if !found || named != nil && !sameRevision(strings.ReplaceAll(named[1], " ", ","), s.Sync.joined()) {
+		return SourceStatus{}
+	}
+	return newStatus(kpt.Failed, condition.Type, condition.Message)
 }
 
 func (a *application) members() (*memberList, error) {

@@ -107,9 +107,10 @@ func (s *applicationStatus) differences() SourceStatus {
 	return newStatus(kpt.InProgress, "OutOfSync", withCause("the cluster differs from the newest revision", firstFew(objects)))
 }
 
-// branchBetweenCommits is set if a push came while Argo CD resolved the sources, one by one.
+// branchBetweenCommits is set if a push came while Argo CD resolved the sources, one by one. Any
+// name but the usual ones may be a tag's, which one source can give as the tag's hash and another as the commit's.
 func (a *application) branchBetweenCommits() SourceStatus {
-	heads := a.heads()
+	heads := slices.DeleteFunc(a.heads(), func(head groupstatus.Head) bool { return head.Default == "" })
 	for i, head := range heads {
 		if slices.ContainsFunc(heads[:i], func(other groupstatus.Head) bool {
 			return other.Branch == head.Branch && differ(other.Revision, head.Revision)

@@ -48,6 +48,10 @@ func synced(phase, revision, fields string, results ...string) string {
 	return fmt.Sprintf(`operationState: {phase: %s, syncResult: {revision: %s, resources: [%s]}, %s}, `, phase, revision, strings.Join(results, ", "), fields)
 }
 
+func refused(revisions string) string {
+	return `conditions: [{type: SyncError, message: "Failed last sync attempt to [` + revisions + `]: port is invalid"}]`
+}
+
 func values(object string) string {
 	return `source: {repoURL: r, helm: {valuesObject: ` + object + `}}`
 }
@@ -80,6 +84,7 @@ func TestApplicationVerdicts(t *testing.T) {
 		"local with a port": {app{destination: `server: "https://kubernetes.default.svc:443/"`}, "Current"},
 
 		"one branch, two commits": {app{spec: `sources: [{repoURL: r, path: a}, {repoURL: r, path: b}]`, revision: "[" + commitA + ", " + commitB + "]"}, "InProgress NotApplied"},
+		"one tag, two hashes":     {app{spec: `sources: [{repoURL: r, targetRevision: v1}, {repoURL: r, targetRevision: v1}]`, revision: "[" + commitA + ", " + commitB + "]"}, "Current"},
 		"two branches":            {app{spec: `sources: [{repoURL: r}, {repoURL: r, targetRevision: b}]`, revision: "[" + commitA + ", " + commitB + "]"}, "Current"},
 
 		"sync requested":          {app{top: `operation: {sync: {}}`}, "InProgress Syncing"},
@@ -109,6 +114,9 @@ func TestApplicationVerdicts(t *testing.T) {
 		"retrying":                {app{status: synced("Running", commitA, `retryCount: 1`, rejected)}, "InProgress SyncRetrying failing"},
 		"retrying an older one":   {app{status: synced("Running", commitB, `retryCount: 1`, rejected)}, "InProgress Syncing"},
 		"retries left over":       {app{status: synced("Running", commitA, `retryCount: 1`, rejected), top: `operation: {sync: {}}`}, "InProgress Syncing"},
+		"refuses this commit":     {app{sync: "OutOfSync", status: refused(commitA)}, "Failed SyncError"},
+		"refuses these commits":   {app{sync: "OutOfSync", revision: "[" + commitA + ", 1.0.0]", status: refused(commitA + " 1.0.0")}, "Failed SyncError"},
+		"refused an older one":    {app{sync: "OutOfSync", status: refused(commitB)}, "InProgress OutOfSync"},
 		"refuses to sync":         {app{sync: "OutOfSync", status: `conditions: [{type: SyncError}]`}, "Failed SyncError"},
 
 		"branch does not render":  {app{sync: "Unknown", revision: "main", status: unrendered}, "Unknown ComparisonError"},
