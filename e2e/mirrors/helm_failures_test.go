@@ -96,7 +96,8 @@ func TestTheRecipeForHelmNeverPassesOnARollback(t *testing.T) {
 	first := writeChart(f, "Chart.yaml", `{apiVersion: v2, name: shop, version: 1.0.0, appVersion: "2"}`)
 	second := writeChart(f, "Chart.yaml", `{apiVersion: v2, name: shop, version: 1.1.0, appVersion: v8}`)
 
-	expectEnd(f, startScript(f, documentedRecipe(f, first, "--set=broken=true")), 1, "has been uninstalled")
+	// The script must end there, though another step follows.
+	expectEnd(f, startScript(f, documentedRecipe(f, first, "--set=broken=true")+"true\n"), 1, "has been uninstalled")
 	awaitNoGroup(f, shopGroup)
 	expectEnd(f, startScript(f, documentedRecipe(f, first, "")), 0, "Ready")
 	expectEnd(f, startPlugin(f, "status "+shopGroup), 0, "revision 1 (chart 1.0.0, app 2)")
