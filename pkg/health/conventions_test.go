@@ -302,6 +302,8 @@ func TestConditionsOfParents(t *testing.T) {
 			{"no backend", route(parent(edge, "Accepted=True", "ResolvedRefs=False/BackendNotFound")), "Failed BackendNotFound"},
 			{"old answer", route(parent(edge, "Accepted=True@1")), "InProgress LatestGenerationNotObserved"},
 			{"half an answer", route(parent(edge, "ResolvedRefs=True")), "InProgress ParentPending"},
+			{"a policy's controller remarks", route(accepted, parent(edge, "example.com/AuthPolicyAffected=True")), "Current"},
+			{"only a remark", route(parent(edge, "example.com/AuthPolicyAffected=True")), "InProgress ParentPending"},
 			{"dropped parent refused", route(parent("name: old", "Accepted=False@1"), accepted), "Current"},
 			{"dropped listener refused", route(parent("name: edge, sectionName: http", "Accepted=False"), accepted), "Current"},
 			{"the section was added", route(parent("name: edge", "Accepted=True@1"), accepted), "Current"},
@@ -313,4 +315,54 @@ func TestConditionsOfParents(t *testing.T) {
 			{"a namesake accepted", route(parent("name: edge, namespace: other", "Accepted=True")), "InProgress ParentPending"},
 		})
 	}
+}
+
+func TestABadWordIsNotAlwaysAFailure(t *testing.T) {
+	t.Parallel()
+	wants := map[string]string{
+		`phase: FailingOver`:                                                             "InProgress",
+		`phase: RecoveringFromFailure`:                                                   "InProgress",
+		conditions("Ready=True", "ConflictFree=True"):                                    "Current",
+		conditions("Synced=True", "Suspending=False/Suspending"):                         "Current",
+		`conditions: [{type: Ready, status: "False", message: "0 failed, 2 pending"}]`:   "InProgress",
+		`conditions: [{type: Ready, status: "False", message: "done: 1 (failed: 0)"}]`:   "InProgress",
+		`conditions: [{type: Ready, status: "False", message: "10 failed, 2 pending"}]`:  "Failed",
+		`conditions: [{type: Ready, status: "False", message: "failed: 0/3 nodes fit"}]`: "Failed",
+	}
+	for want, reasons := range map[string]string{
+		"InProgress": "TearingDown ShuttingDown CoolDown FailureDomainsPending WaitingForCriticalPods RedHatLoginStarting",
+		"Failed":     "BackendDown RoutingDown OOMKilled WaitingForPodsFailed WaitingForPodsTimedOut RecoveringFromBackupFailed",
+	} {
+		for reason := range strings.FieldsSeq(reasons) {
+			wants[conditions("Ready=False/"+reason)] = want
+		}
+	}
+	checkStatuses(t, widget, wants)
+}
+
+func TestAGoodPhaseDoesNotHideWhatIsMissing(t *testing.T) {
+	t.Parallel()
+	const short, stale = "InProgress ReplicasNotReady", "InProgress LatestGenerationNotObserved"
+	checkStatuses(t, widget, map[string]string{
+		`condition: Broken`:                                                                  "Failed Broken",
+		`phase: "!Ready"`:                                                                    "Unknown UnrecognizedPhase",
+		`phase: Running, readyReplicas: 0`:                                                   short,
+		`phase: Running, replicas: 3, updatedReplicas: 3`:                                    short,
+		`phase: Running, notReadyReplicas: 2`:                                                short,
+		`phase: Running, notReadyReplicas: 0`:                                                "Current",
+		`phase: Running, nodes: [{ready: false}]`:                                            "InProgress NotReady",
+		`phase: Running, lastHandledGeneration: 1`:                                           stale,
+		`phase: Running, observed_generation: 1`:                                             stale,
+		`phase: Running, passwordGeneration: 1`:                                              "Current",
+		`desiredNumberScheduled: 3, numberReady: 3, updatedNumberScheduled: 1`:               short,
+		`clusters: [{` + conditions("Ready=True") + `}, {` + conditions("Quux=False") + `}]`: "Unknown UnrecognizedConditions",
+	})
+	checkStatuses(t, "example.com/v1 TrainingJob", map[string]string{`phase: Active`: "InProgress"})
+	checkRows(t, health.NewJudge(), widget, []row{
+		{"a surge", `spec: {replicas: 3}, status: {phase: Running, replicas: 4, readyReplicas: 3, updatedReplicas: 3}`, short},
+		{"more than the spec asks, all ready", `spec: {replicas: 3}, status: {replicas: 4, readyReplicas: 4}`, "Current"},
+		{"the spec has a size", `spec: {size: 3}, status: {phase: Running, readyReplicas: 1}`, short},
+		{"the count has no noun", `spec: {replicas: 3}, status: {phase: Running, ready: 1}`, short},
+		{"scaled to zero", `spec: {replicas: 0}, status: {phase: Running, ready: 0}`, "Current"},
+	})
 }

@@ -54,7 +54,7 @@ func (e *evidence) readConditions(s scope) {
 			e.readCondition(s, c, vouched)
 		}
 	}
-	if s.depth == 0 && e.proof == unproven && !paused && !e.onlyAlarms(conditions) {
+	if !paused && !slices.ContainsFunc(conditions, e.proves) && !e.onlyAlarms(conditions) {
 		e.object(s, byPart, finding.Unknown(reasons.UnrecognizedConditions,
 			"no condition says that it works; a HealthRule can say what "+cmp.Or(conditions[0].Type, "its status")+" means"))
 	}
@@ -81,9 +81,13 @@ func (e *evidence) readCondition(s scope, c condition, vouched bool) {
 		e.prove(s, bySummary)
 	case firstSteps[c.name[len(c.name)-1]] && (c.role == step || e.runsToEnd()) && s.depth == 0:
 		e.object(s, byPart, finding.InProgress(c.Type, "no step after "+c.Type+" is reported"))
-	case c.role == essential, c.role == step && e.toneOfPhase(c.name) == words.Good:
+	case e.proves(c):
 		e.prove(s, byPart)
 	}
+}
+
+func (e *evidence) proves(c condition) bool {
+	return c.holds() && len(c.name) > 0 && (c.role == summary || c.role == essential || c.role == step && e.toneOfPhase(c.name) == words.Good)
 }
 
 // onlyAlarms knows the APIs whose conditions all report trouble, so that none says that it works.

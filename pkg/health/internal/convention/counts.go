@@ -39,7 +39,7 @@ func (e *evidence) readCount(s scope, k key) {
 		e.object(s, byPart, finding.InProgress(reasons.Running, "it has not finished"))
 	case ok, isFlag, s.depth > 0, !readyCounts[k.name]:
 	case isNumber && n == 0:
-		e.object(s, byPart, fallsShort(s, k.name))
+		e.object(s, bySummary, fallsShort(s, k.name))
 	case !isNumber && text != "":
 		e.readPhaseOfPart(s, k.name, text)
 	}
@@ -54,7 +54,7 @@ func (e *evidence) readOmittedCount(s scope, keys []key) {
 		switch {
 		case s.fields.IntOr(k.name, 0) == 0:
 		case k.name == "updatedReplicas", k.name == "fullyLabeledReplicas":
-			e.object(s, byPhase, fallsShort(s, "readyReplicas"))
+			e.object(s, bySummary, fallsShort(s, "readyReplicas"))
 		case s.depth == 0 && (k.first() == "desired" || k.first() == "expected"):
 			e.object(s, byPart, finding.InProgress(reasons.ReplicasNotReady, s.name(k.name)+" is set, but none are ready"))
 		}
@@ -74,7 +74,7 @@ func (e *evidence) count(s scope, k key) (have, want int64, ok bool) {
 		return 0, 0, false
 	}
 	noun := slices.DeleteFunc(slices.Clone(k.words), func(word string) bool {
-		return readyWords[word] || unreadyWords[word] || updatedWords[word] || word == "current"
+		return readyWords[word] || unreadyWords[word] || updatedWords[word] || word == "current" || word == "not" || word == "scheduled"
 	})
 	switch {
 	case k.name == "replicas" && s.depth == 0:
@@ -82,7 +82,7 @@ func (e *evidence) count(s scope, k key) (have, want int64, ok bool) {
 	case len(noun) > 0 && !copies[noun[len(noun)-1]], k.name == "available", k.name == "updated":
 		// Without a noun, these two are more often room, and the work of one pass, than copies.
 		ok = false
-	case unreadyWords.HasAny(k.words):
+	case unreadyWords.HasAny(k.words), slices.Contains(k.words, "not") && readyWords.HasAny(k.words):
 		have, want = 0, have
 	case readyWords.HasAny(k.words), updatedWords.HasAny(k.words):
 		want, ok = e.goal(s, noun)
@@ -102,7 +102,8 @@ func (e *evidence) goal(s scope, noun []string) (int64, bool) {
 		names = []string{"desired" + title, noun[0] + title[len(noun[0]):], "expected" + title, "total" + title}
 		// What the status calls desired comes first: an autoscaler may overrule the spec.
 		if n, ok := e.obj.Spec.Int(names[1]); ok && s.depth == 0 && s.fields[names[0]] == nil {
-			return n, true
+			// More than the spec asks are a rollout's surge, or have yet to be scaled down.
+			return max(n, s.fields.IntOr(names[1], 0)), true
 		}
 	}
 	for _, name := range names {
@@ -110,5 +111,11 @@ func (e *evidence) goal(s scope, noun []string) (int64, bool) {
 			return n, true
 		}
 	}
-	return 0, false
+	if s.depth > 0 || title != "" && title != "Replicas" {
+		return 0, false
+	}
+	if n, ok := e.obj.Spec.Int("replicas"); ok {
+		return n, true
+	}
+	return e.obj.Spec.Int("size")
 }

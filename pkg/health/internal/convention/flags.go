@@ -1,6 +1,7 @@
 package convention
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,6 +27,8 @@ var (
 	// failureVerbs are the few words that mean failure in prose, where most of the
 	// lexicon also turns up in names and settings ("with a timeout of 5m").
 	failureVerbs = words.SetOf("denied error failed forbidden invalid unable")
+	// noneFailed is a tally in prose, such as "0 failed" or "Failed: 0".
+	noneFailed = regexp.MustCompile(`(?i)(^|[\s(])0 failed\b|\bfailed[:=] ?0($|[,;)])`)
 )
 
 // readFlag reads a boolean such as ready or failed.
@@ -118,5 +121,9 @@ func (e *evidence) readMessage(s scope) {
 
 func reportsFailure(text string) bool {
 	parts := words.Split(text)
+	if !failureVerbs.HasAny(parts) {
+		return false
+	}
+	parts = words.Split(noneFailed.ReplaceAllString(text, ""))
 	return failureVerbs.HasAny(parts) && !words.IsWork(parts[0]) && words.ToneOfWords(parts) == words.Bad
 }

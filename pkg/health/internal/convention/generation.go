@@ -1,25 +1,38 @@
 package convention
 
 import (
+	"slices"
+	"strings"
+
 	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/pkg/health/internal/finding"
+	"rollcall.dev/rollcall/pkg/health/internal/words"
 )
 
-// generationFields are the names under which a status records the generation that it is about.
-var generationFields = []string{
-	"observedGeneration", "lastObservedGeneration", "lastGeneration", "currentGeneration", "lastEvaluatedGeneration",
-	"reconciledGeneration", "lastReconciledGeneration", "processedGeneration", "lastProcessedGeneration",
-	"syncedGeneration", "lastSyncedGeneration", "appliedGeneration", "lastAppliedGeneration", "lastSuccessfulGeneration",
-}
+// ownGeneration has the words that may come before "generation" in the name of a field
+// that records the object's own. Any other, as in passwordGeneration, names something else's.
+var ownGeneration = words.SetOf(`applied current evaluated handled last latest observed processed reconcile reconciled
+	seen spec successful sync synced`)
 
 // recorded reports whether a field of the status names the present generation, and whether one names an older one.
 func recorded(obj field.Object) (present, older bool) {
-	for _, key := range generationFields {
-		if generation, ok := obj.Status.Int(key); ok {
+	for name := range obj.Status {
+		if !namesOwnGeneration(name) {
+			continue
+		}
+		if generation, ok := obj.Status.Int(name); ok {
 			present, older = present || generation >= obj.Generation, older || generation < obj.Generation
 		}
 	}
 	return present, older
+}
+
+func namesOwnGeneration(name string) bool {
+	rest, ok := strings.CutSuffix(name, "Generation")
+	if !ok {
+		rest, ok = strings.CutSuffix(name, "_generation")
+	}
+	return ok && !slices.ContainsFunc(words.Split(rest), func(word string) bool { return !ownGeneration[word] })
 }
 
 // lags reports whether the parts of the status that name no generation are about

@@ -30,7 +30,7 @@ func (c condition) objection(vouched bool) finding.Finding {
 		c.role == unclear && c.reasonIs(words.Bad) && !c.minor() && (c.Truth == field.False || !vouched):
 		return c.failed()
 	case c.role == activity && c.holds() && !c.reportsEnd(),
-		c.role == unclear && !c.holds() && !vouched && !c.minor() && (c.reasonIs(words.Busy) || c.reasonIs(words.Lacking)):
+		c.role == unclear && !c.holds() && !vouched && !c.minor() && c.Reason != c.Type && (c.reasonIs(words.Busy) || c.reasonIs(words.Lacking)):
 		return c.inProgress()
 	case c.role == shortfall && c.asserted():
 		return c.unmet()

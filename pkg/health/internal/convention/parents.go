@@ -3,6 +3,7 @@ package convention
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/reasons"
@@ -17,6 +18,7 @@ func (e *evidence) itemsThatCount(s scope, k key) []field.Map {
 	if s.depth > 0 || k.name != "parents" && k.name != "ancestors" {
 		return items
 	}
+	items = slices.DeleteFunc(items, isRemark)
 	// A controller renews all the answers that it still means.
 	renewed := map[string]bool{}
 	for _, item := range items {
@@ -66,6 +68,14 @@ func (e *evidence) answersTo(s scope, ref field.Map, items []field.Map) []field.
 		e.object(s, nothing, finding.InProgress(reasons.ParentPending, "parent "+ref.String("name")+" has not answered yet"))
 	}
 	return answers
+}
+
+// isRemark knows the entry of a policy's controller, which says example.com/SomePolicyAffected and never accepts.
+func isRemark(item field.Map) bool {
+	conditions := item.Maps("conditions")
+	return len(conditions) > 0 && !slices.ContainsFunc(conditions, func(c field.Map) bool {
+		return !strings.Contains(c.String("type"), "/") || !strings.HasSuffix(c.String("type"), "Affected")
+	})
 }
 
 func accepted(answer field.Map) field.Condition {

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	phaseWords = words.SetOf("compliant health outcome phase result state status verdict")
+	phaseWords = words.SetOf("compliant condition health outcome phase result state status verdict")
 	// wholeWords, before a phase word or a goal, still make it speak of the whole object. So do the words of its kind.
 	wholeWords = words.SetOf(`all app application cluster current deployment display fully health lifecycle operational overall pods
 		printable provisioning reconcile reconciliation replicas resource resources`)
@@ -56,7 +56,7 @@ func (e *evidence) readOwnPhase(s scope, name string) {
 	word, isText := value.(string)
 	switch tone := e.toneOfPhase(words.Split(word)); {
 	case value == nil, holdsPhases(s, name):
-	case !isText, tone == words.Good && strings.ContainsAny(word, "0123456789"):
+	case !isText, tone == words.Good && !words.IsPlain(word):
 		e.object(s, bySummary, unrecognizedPhase(s, name, fmt.Sprint(value)))
 	case word == "":
 		e.object(s, byPart, finding.NoStatus())
@@ -121,7 +121,7 @@ func (e *evidence) toneOfPhase(parts []string) words.Tone {
 	switch tone := words.ToneOfWords(parts); {
 	case tone != words.Good:
 		return tone
-	case e.runsToEnd() && (parts[len(parts)-1] == "running" || firstSteps[parts[len(parts)-1]]):
+	case e.runsToEnd() && (parts[len(parts)-1] == "running" || parts[len(parts)-1] == "active" || firstSteps[parts[len(parts)-1]]):
 		return words.Busy
 	case words.IsGoal(e.withoutSubject(parts)):
 		return words.Good

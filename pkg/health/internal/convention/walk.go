@@ -20,7 +20,7 @@ var (
 	// ownParts are the fields whose conditions are the object's own, so that no summary silences them.
 	ownParts = words.SetOf("ancestors conditionedStatus listeners parents")
 	// presentParts are in the names of lists whose items exist now. Those of other lists may be records of the past.
-	presentParts = words.SetOf("brokers components instances members replicas services shards")
+	presentParts = words.SetOf("brokers components instances members nodes replicas services shards")
 )
 
 // scope is the status, or an object nested in it.

@@ -33,8 +33,8 @@ var vocabulary = map[Tone]string{
 		abort aborted backoff bad broken canceled cancelled cannot conflict conflicted conflicting conflicts corrupted couldnot
 		crashed crashloop crashloopbackoff critical dead degraded denied down err error errored errors exceeded
 		exception exhausted expired fail failed failing failure failures fatal faulted forbidden gaveup incompatible
-		invalid irreconcilable lost misconfigured noncompliant notallowed notpermitted notsupported offline red refused
-		rejected rolledback stalled stuck terminal timedout timeout unable unauthorized unhealthy unreachable
+		invalid irreconcilable lost misconfigured noncompliant notallowed notpermitted notsupported offline oomkilled red
+		refused rejected rolledback stalled stuck terminal timedout timeout unable unauthorized unhealthy unreachable
 		unrecoverable unsuccessful unsupported warn warning`,
 }
 
@@ -52,8 +52,11 @@ var (
 )
 
 func index() map[string]Tone {
-	// Down is no bad news in these.
-	lexicon := map[string]Tone{"scaleddown": Paused, "scaledown": Busy, "scalingdown": Busy, "shuttingdown": Busy, "scaleup": Busy}
+	// These have a word that would mislead alone.
+	lexicon := map[string]Tone{
+		"scaleddown": Paused, "scaledown": Busy, "scaleup": Busy, "cooldown": Busy, "teardown": Busy, "failingover": Busy,
+		"errorbudget": Neutral, "failuredomain": Neutral, "failuredomains": Neutral, "redhat": Neutral,
+	}
 	for word := range goals {
 		lexicon[word] = Good
 	}

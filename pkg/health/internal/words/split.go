@@ -68,3 +68,10 @@ func SetOf(list string) Set {
 func (s Set) HasAny(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return s[word] })
 }
+
+// IsPlain reports whether a phrase has nothing that Split drops but gaps, as "Ready (0/3)" and "!Ready" have.
+func IsPlain(phrase string) bool {
+	return len(phrase) <= maxPhrase && !strings.ContainsFunc(toLower(phrase), func(r rune) bool {
+		return (r < 'a' || r > 'z') && !strings.ContainsRune(" _-.", r)
+	})
+}

@@ -1,6 +1,9 @@
 package words
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Tone is what a phrase says about an object's health. Of several words, the
 // greatest tone is the phrase's: "UpgradeSucceededWithErrors" is Bad.
@@ -43,7 +46,7 @@ func ToneOfWords(words []string) Tone {
 		tone = max(tone, next)
 		i += length
 	}
-	if len(words) > 0 && !negations.HasAny(words) && namesWork(words, tone) {
+	if tone == Bad && awaitsOrMends(words) || len(words) > 0 && !negations.HasAny(words) && namesWork(words, tone) {
 		return Busy
 	}
 	return tone
@@ -51,9 +54,27 @@ func ToneOfWords(words []string) Tone {
 
 var negation = map[Tone]Tone{Good: Lacking, Lacking: Good, Bad: Good}
 
+// awaitsOrMends knows the phrases in which a bad word is what the work is about, as in
+// "WaitingForCriticalPods" and "RecoveringFromFailure", from "WaitingForPodsFailed".
+func awaitsOrMends(words []string) bool {
+	if len(words) < 3 {
+		return false
+	}
+	rest := words[2:]
+	return words[0] == "recovering" && words[1] == "from" && !slices.Contains(rest, "failed") ||
+		words[0] == "waiting" && words[1] == "for" && ToneOfWords(rest[1:]) != Bad && len(rest) > 1 && ToneOfWords(rest[:1]) == Bad
+}
+
 // toneAt reads the longest known run of words at the start of words, and says how many it took.
 func toneAt(words []string) (tone Tone, length int) {
 	tone, length = toneOfWord(words[0]), 1
+	switch {
+	case len(words) == 1:
+	case words[1] == "down" && isParticiple(words[0]) && tone != Bad:
+		return Busy, 2
+	case words[1] == "free" && tone == Bad:
+		return Good, 2
+	}
 	joined := append(make([]byte, 0, 64), words[0]...)
 	for i, word := range words[1:min(len(words), 3)] {
 		joined = append(joined, word...)
