@@ -40,8 +40,8 @@ func compileBuiltIn(project string, spec catalog.Rule) *Rule {
 }
 
 // builtInRuleFor prefers a rule for the kind, then for its group, then for a family such as *.services.k8s.aws.
-// A family's rule for one kind reaches any depth.
-func builtInRuleFor(gk schema.GroupKind) *Rule {
+// A family's rule for one kind reaches any depth. Crossplane's providers have groups of any name, and show by their spec.
+func builtInRuleFor(gk schema.GroupKind, spec field.Map) *Rule {
 	rules := builtInRules()
 	_, parent, _ := strings.Cut(gk.Group, ".")
 	for _, target := range [...]schema.GroupKind{gk, {Group: gk.Group}, {Group: "*." + parent}} {
@@ -54,8 +54,14 @@ func builtInRuleFor(gk schema.GroupKind) *Rule {
 			return rule()
 		}
 	}
+	if spec.Map("forProvider") != nil {
+		return rules[managedResources]()
+	}
 	return nil
 }
+
+// managedResources is one of the targets of the rule for Crossplane's managed resources.
+var managedResources = schema.GroupKind{Group: "*.aws.crossplane.io"}
 
 // applyBuiltIn differs from apply in leaving to the conventions what they know
 // already, so that no rule has to repeat it: generations, pauses, and whichever

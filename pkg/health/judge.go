@@ -48,7 +48,7 @@ type Facts struct {
 // Judge gives verdicts. It is immutable and safe for concurrent use.
 type Judge struct {
 	rules          map[schema.GroupKind]*Rule
-	builtInRuleFor func(schema.GroupKind) *Rule
+	builtInRuleFor func(gk schema.GroupKind, spec field.Map) *Rule
 }
 
 // NewJudge returns a Judge that puts rules before its own knowledge. Of two
@@ -107,7 +107,7 @@ func (j *Judge) decide(gk schema.GroupKind, obj field.Object, facts Facts) Verdi
 	if flux.IsConsumer(gk) {
 		return verdictOf(judgeFluxConsumer(gk, obj, facts.StuckAfter), DecidedByBuiltInPrefix+"flux")
 	}
-	if rule := j.builtInRuleFor(gk); rule != nil {
+	if rule := j.builtInRuleFor(gk, obj.Spec); rule != nil {
 		obj = flux.AsBeforeSuspension(gk, obj)
 		return verdictOf(rule.applyBuiltIn(obj, facts), DecidedByBuiltInPrefix+rule.name)
 	}

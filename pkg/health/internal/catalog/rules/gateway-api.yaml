@@ -15,7 +15,7 @@
 - apiVersion: gateway.networking.k8s.io/v1
   kind: Gateway
   inProgress: |-
-    status.conditions.all(c, c.type == 'Accepted' && c.status == 'True')
+    status.conditions.all(c, c.type in ['Accepted', 'ResolvedRefs'] && c.status == 'True')
 
 # A controller may accept a class whose CRDs are of a version that it does not support.
 - apiVersion: gateway.networking.k8s.io/v1
