@@ -64,7 +64,11 @@ func expectPluginOutputKept(f *framework.Fixture, p product, stored []*unstructu
 		})
 		var was, now any
 		f.Must(errors.Join(yaml.Unmarshal([]byte(released), &was), json.Unmarshal(printed, &now)))
-		expectAll(f.T, file, leaves("", was), leaves("", now))
+		wanted := leaves("", was)
+		for i, line := range wanted {
+			wanted[i] = corrected(correctedOutput, line)
+		}
+		expectAll(f.T, file, wanted, leaves("", now))
 	}
 }
 

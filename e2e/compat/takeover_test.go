@@ -24,7 +24,8 @@ import (
 func TestReleasedClusterIsTakenOver(t *testing.T) {
 	f := framework.NewWithCluster(t, controlplane.Options{})
 	p := productUnderTest(t)
-	stored := parseObjects(f, recorded(t, "stored.yaml", func() string { return recordCluster(t, p) }))
+	record := recorded(t, "stored.yaml", func() string { return recordCluster(t, p) })
+	stored := parseObjects(f, record)
 	load(f, stored)
 	expectStored(f, "once loaded", stored)
 	expectPluginOutputKept(f, p, stored)
@@ -34,10 +35,10 @@ func TestReleasedClusterIsTakenOver(t *testing.T) {
 	running.awaitRest()
 	expectEventsKept(f)
 	expectMetricsKept(f, running)
-	if writes := running.stop(); len(writes) > 0 {
+	if writes := running.stop().Where(func(write proxy.Request) bool { return write.Name != correctedGroup }); len(writes) > 0 {
 		t.Errorf("want no write to what the release stored, got:\n%s", writes)
 	}
-	expectStored(f, "after the takeover", stored)
+	expectStored(f, "after the takeover", parseObjects(f, corrected(correctedStatus, record)))
 }
 
 // recordCluster runs a release over testdata/cluster.yaml until a restart
