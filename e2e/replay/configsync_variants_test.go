@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"rollcall.dev/rollcall/internal/engine/enginetest"
 	"rollcall.dev/rollcall/internal/groupstatus"
 )
 
@@ -122,5 +123,25 @@ func TestACommitGetsTimeToMendAnOlderFailure(t *testing.T) {
 				t.Errorf("the wait ended at %s:\n%s", got.at, run)
 			}
 		})
+	}
+}
+
+func TestATakeOverJudgesWhatHappenedMeanwhile(t *testing.T) {
+	const handBack, takeOver = 500 * time.Millisecond, 30 * time.Second
+	for name, want := range map[string]exit{"02-good-commit": passes, "08-deployment-never-ready": fails, "21-typo-in-apiversion": fails} {
+		run := playSync(t, name, func(s *scenario) {
+			s.restarts = []time.Duration{handBack + step, takeOver + step}
+			s.prepare = func(h *enginetest.Harness) {
+				zero := h.Now().Add(warmUp)
+				otherRuns := func() bool { return h.Now().After(zero.Add(handBack)) && h.Now().Before(zero.Add(takeOver)) }
+				h.Config.OtherControllerActive, h.Config.OtherControllerSeen = otherRuns, otherRuns
+			}
+		})
+		if writes := run.writesAfter(handBack) - run.writesAfter(takeOver); writes != 1 {
+			t.Errorf("%s: %d writes beside the other controller, want the one that steps back:\n%s", name, writes, run)
+		}
+		if run.expectExit(run.wait, want); want == fails {
+			run.expectNever(run.wait, groupstatus.Ready)
+		}
 	}
 }
