@@ -81,7 +81,16 @@ func TestStaleGenerations(t *testing.T) {
 		`observedGeneration: 2, ` + conditions("Degraded=True@1", "Available=True@2"):           "Current",
 		conditions("Ready=True@1", "Degraded=True@2"):                                           "Failed Degraded",
 		conditions("Accepted=True@2", "Programmed=True@1"):                                      stale,
-		`child: {` + conditions("Ready=True@1") + `}`:                                           "Current",
+		`child: {` + conditions("Ready=True@1") + `}`:                                           stale,
+		`child: {` + conditions("Ready=True@2") + `}`:                                           "Current",
+		`clusters: [{observedGeneration: 1, ` + conditions("Ready=True") + `}]`:                 stale,
+		`observedGeneration: 2, child: {` + conditions("Ready=True@1") + `}`:                    "Current",
+		`phase: Ready, child: {` + conditions("Ready=True@1") + `}`:                             "Current",
+		`phase: Ready, child: {` + conditions("Ready=False@1") + `}`:                            "InProgress NotReady",
+		`generation: 1, phase: Ready`:                                                           stale,
+		`generation: 1, observedGeneration: 2, phase: Ready`:                                    "Current",
+		`observedGeneration: 1, phase: Ready, ` + conditions("Accepted=True@2"):                 stale,
+		`observedGeneration: 1, phase: Ready, ` + conditions("Ready=True@2"):                    "Current",
 	})
 }
 
@@ -115,7 +124,10 @@ func TestConditions(t *testing.T) {
 		"Deployed=True PodsHealthy=False":                     "InProgress NotPodsHealthy",
 		"NotReady=True/Creating":                              "InProgress Creating",
 		"NotReady=True/TimeoutException":                      "Failed TimeoutException",
-		"DiskPressure=False NetworkUnavailable=False":         "Current",
+		"DiskPressure=False NetworkUnavailable=False":         "Unknown UnrecognizedConditions",
+		"Stalled=False":                                       "Unknown UnrecognizedConditions",
+		"Reconciling=False Stalled=False":                     "Current",
+		"Paused=True":                                         "Unknown UnrecognizedConditions",
 		"HasErrors=True":                                      "Failed HasErrors",
 		"Ready=True NoErrors=True ScalingComplete=True":       "Current",
 		"example.com/app-ready=False":                         "InProgress NotAppReady",
@@ -225,7 +237,7 @@ func TestHealthUnderOtherNames(t *testing.T) {
 	t.Parallel()
 	checkStatuses(t, widget, map[string]string{
 		`clusterConditions: [{type: Ready, status: "False"}]`:                   "InProgress NotReady",
-		`clusterConditions: [{type: Degraded, status: "False"}]`:                "Current",
+		`clusterConditions: [{type: Degraded, status: "False"}]`:                "Unknown UnrecognizedConditions",
 		`condition: {type: Ready, status: "False", reason: Broken}`:             "Failed Broken",
 		`components: {api: Ready, db: Failed}`:                                  "Failed Failed: status.components.db is Failed",
 		`components: {api: error-pages, db: postgres}`:                          "Current",
@@ -250,6 +262,13 @@ func TestRunningIsNotDoneForKindsThatRunToAnEnd(t *testing.T) {
 		`phase: Succeeded`:                         "Current",
 		conditions("Created=True", "Running=True"): "InProgress Running",
 		conditions("Created=True", "Running=False", "Succeeded=True"): "Current",
+		conditions("Suspended=True"):                                  "Current Suspended",
+		`startTime: NOW`:                                              "Unknown",
+		`startTime: NOW, phase: Succeeded`:                            "Current",
+	})
+	checkRows(t, health.NewJudge(), widget, []row{
+		{"a spec like a Job's", `spec: {ttlSecondsAfterFinished: 60}, status: {phase: Running}`, "InProgress Running"},
+		{"a spec like a CronJob's", `spec: {ttlSecondsAfterFinished: 60, schedule: "@daily"}, status: {phase: Running}`, "Current"},
 	})
 	checkStatuses(t, "example.com/v1 ScheduledBackup", map[string]string{`phase: Running`: "Current"})
 }
@@ -330,8 +349,8 @@ func TestABadWordIsNotAlwaysAFailure(t *testing.T) {
 		`conditions: [{type: Ready, status: "False", message: "failed: 0/3 nodes fit"}]`: "Failed",
 	}
 	for want, reasons := range map[string]string{
-		"InProgress": "TearingDown ShuttingDown CoolDown FailureDomainsPending WaitingForCriticalPods RedHatLoginStarting",
-		"Failed":     "BackendDown RoutingDown OOMKilled WaitingForPodsFailed WaitingForPodsTimedOut RecoveringFromBackupFailed",
+		"InProgress": "TearingDown ShuttingDown CoolDown FailureDomainsPending WaitingForCriticalPods RedHatLoginStarting ResolvingConflicts ReplacingFailedNodes",
+		"Failed":     "BackendDown RoutingDown OOMKilled WaitingForPodsFailed WaitingForPodsTimedOut RecoveringFromBackupFailed ResolvingFailed RepairingFailedAfterRetries",
 	} {
 		for reason := range strings.FieldsSeq(reasons) {
 			wants[conditions("Ready=False/"+reason)] = want
@@ -364,5 +383,37 @@ func TestAGoodPhaseDoesNotHideWhatIsMissing(t *testing.T) {
 		{"the spec has a size", `spec: {size: 3}, status: {phase: Running, readyReplicas: 1}`, short},
 		{"the count has no noun", `spec: {replicas: 3}, status: {phase: Running, ready: 1}`, short},
 		{"scaled to zero", `spec: {replicas: 0}, status: {phase: Running, ready: 0}`, "Current"},
+	})
+}
+
+func TestSignsOfTroubleOrWorkAreNotMereInformation(t *testing.T) {
+	t.Parallel()
+	checkStatuses(t, widget, map[string]string{
+		`total: 3, succeeded: 1, failed: 2`:                            "Unknown",
+		`total: 3, succeeded: 3, failed: 0`:                            "Current",
+		`phase: Active, succeeded: 1, failed: 2`:                       "Current",
+		`phase: Running, failedReplicas: 2`:                            "InProgress",
+		`progress: 40%`:                                                "InProgress",
+		`progress: 100%`:                                               "Current",
+		`phase: Running, progress: 1/4`:                                "InProgress",
+		`phase: Succeeded, progress: 3/4`:                              "Current",
+		`step: Seeding`:                                                "InProgress Seeding",
+		`lifecycle: spot`:                                              "Current",
+		`reason: Quux`:                                                 "Unknown",
+		`message: cannot connect`:                                      "Unknown",
+		`message: applied to 3 namespaces`:                             "Current",
+		`phase: Running, currentRevision: a, updateRevision: b`:        "InProgress",
+		`phase: Running, currentVersion: "1.2", targetVersion: "2.0"`:  "InProgress",
+		`phase: Running, currentVersion: v2.0.1, targetVersion: "2.0"`: "Current",
+		`phase: Running, replicas: 3, available: 1`:                    "InProgress ReplicasNotReady",
+		`lastBackupStatus: Succeeded, startTime: NOW, users: 3`:        "Current",
+	})
+	checkRows(t, health.NewJudge(), widget, []row{
+		{"none are counted as ready", `spec: {replicas: 3}, status: {replicas: 3}`, "Unknown"},
+		{"none of none", `status: {replicas: 0, readyReplicas: 0}`, "Unknown"},
+		{"none were asked for", `spec: {replicas: 0}, status: {replicas: 0, readyReplicas: 0}`, "Current"},
+		{"a phase speaks for them", `spec: {replicas: 3}, status: {replicas: 3, phase: Running}`, "Current"},
+		{"fewer than the spec asks", `spec: {replicas: 3}, status: {currentReplicas: 1, phase: Running}`, "InProgress ReplicasNotReady"},
+		{"a schedule's tally", `spec: {schedule: "@daily"}, status: {succeeded: 9, failed: 1}`, "Current"},
 	})
 }

@@ -112,7 +112,17 @@ func (j *Judge) decide(gk schema.GroupKind, obj field.Object, facts Facts) Verdi
 		return verdictOf(rule.applyBuiltIn(obj, facts), DecidedByBuiltInPrefix+rule.name)
 	}
 	if facts.StatusRequired {
-		return verdictOf(readRequiredStatus(obj).Finding, DecidedByConventions)
+		return verdictOf(awaitPrintedStatus(obj), DecidedByConventions)
 	}
 	return verdictOf(convention.Read(obj, facts.SchemaPromisesConditions).Finding, DecidedByConventions)
+}
+
+// awaitPrintedStatus is for a kind whose CRD says where its verdict will be. A lesser
+// proof, such as Synced=True before there is a Ready, does not stand in for that.
+func awaitPrintedStatus(obj field.Object) finding.Finding {
+	reading := readRequiredStatus(obj)
+	if reading.IsCurrent() && !reading.Vouched && obj.Status.String("phase") == "" {
+		return finding.InProgress(ReasonNoStatus, "the phase or Ready condition that its CRD prints has not been reported yet")
+	}
+	return reading.Finding
 }

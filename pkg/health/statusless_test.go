@@ -35,6 +35,13 @@ func TestWhichKindsWaitForAStatus(t *testing.T) {
 		{"example.com/v1 ProviderConfig", ``, promised, waits},
 		{widget, ``, required, never},
 		{widget, `url: "https://example.com"`, required, never},
+		{widget, `lastBackupStatus: Succeeded`, promised, waits},
+		{widget, `lastBackupStatus: Succeeded`, required, never},
+		{widget, `backup: {completed: true}`, promised, waits},
+		{widget, conditions("Synced=True"), promised, "Current"},
+		{widget, conditions("Synced=True"), required, never},
+		{widget, conditions("Synced=True", "Ready=True"), required, "Current"},
+		{widget, `phase: Paused`, required, "Current"},
 		{widget, `phase: Running`, required, "Current"},
 		{widget, `phase: Failed`, required, "InProgress, Failed at 1m0s"},
 	} {

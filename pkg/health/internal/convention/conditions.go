@@ -54,7 +54,7 @@ func (e *evidence) readConditions(s scope) {
 			e.readCondition(s, c, vouched)
 		}
 	}
-	if !paused && !slices.ContainsFunc(conditions, e.proves) && !e.onlyAlarms(conditions) {
+	if !slices.ContainsFunc(conditions, e.proves) && !e.settled(conditions, paused) {
 		e.object(s, byPart, finding.Unknown(reasons.UnrecognizedConditions,
 			"no condition says that it works; a HealthRule can say what "+cmp.Or(conditions[0].Type, "its status")+" means"))
 	}
@@ -90,24 +90,33 @@ func (e *evidence) proves(c condition) bool {
 	return c.holds() && len(c.name) > 0 && (c.role == summary || c.role == essential || c.role == step && e.toneOfPhase(c.name) == words.Good)
 }
 
-// onlyAlarms knows the APIs whose conditions all report trouble, so that none says that it works.
-func (e *evidence) onlyAlarms(conditions []condition) bool {
-	return !e.runsToEnd() && slices.ContainsFunc(conditions, func(c condition) bool { return c.role == alarm }) &&
-		!slices.ContainsFunc(conditions, func(c condition) bool { return c.role < activity })
+// settled knows the two ways to be Current with no good condition. A job may be suspended. And an API
+// may report only what is abnormal, as kstatus asks: it must then deny both work and trouble.
+func (e *evidence) settled(conditions []condition, paused bool) bool {
+	if e.runsToEnd() {
+		return paused
+	}
+	denies := func(r role) bool {
+		return slices.ContainsFunc(conditions, func(c condition) bool { return c.role == r && c.Truth == field.False })
+	}
+	return denies(activity) && denies(alarm) && !slices.ContainsFunc(conditions, func(c condition) bool { return c.role < activity })
 }
 
 // noteStaleConditions waits for the conditions that a controller renews on every
 // pass. Others, such as a step done once, keep an old generation for ever.
 func (e *evidence) noteStaleConditions(s scope, conditions []condition) {
 	renewed := slices.ContainsFunc(conditions, func(c condition) bool { return c.role == summary && s.isFresh(c.Condition) })
-	switch {
-	case !slices.ContainsFunc(conditions, func(c condition) bool {
+	awaited := slices.ContainsFunc(conditions, func(c condition) bool {
 		return s.isStale(c.Condition) && (c.Type == "Ready" || !renewed && (c.role == summary || c.role == essential))
-	}):
+	})
+	switch {
 	case s.depth == 0:
-		e.Incomplete = true
-	default:
+		e.Incomplete = e.Incomplete || awaited
+	case awaited:
 		e.object(s, nothing, finding.Stale())
+	case !e.observed && lags(field.Object{Status: s.fields, Generation: e.obj.Generation}):
+		// The generation may be another object's, so any proof makes up for it.
+		e.object(s, byPart, finding.Stale())
 	}
 }
 

@@ -31,6 +31,8 @@ type Reading struct {
 	Stale, Incomplete bool
 	// Vetoed is whether it says Stalled, Reconciling or not Synced, which rules out Current in most APIs.
 	Vetoed bool
+	// Vouched is whether a phase or a summary has spoken well of the whole object.
+	Vouched bool
 	// Pause is the note on an object that was told to rest. Its Reason is empty on any other.
 	Pause finding.Finding
 }
@@ -39,16 +41,18 @@ type Reading struct {
 func Read(obj field.Object, promised bool) Reading {
 	e := evidence{obj: obj, kind: words.Split(obj.Root.String("kind")), Reading: Reading{Pause: pauseInSpec(obj)}}
 	top := scope{fields: obj.Status, generation: obj.Generation, unless: nothing, old: lags(obj)}
+	e.observed, _ = recorded(obj)
 	e.readStatus(top)
 	if obj.Status == nil && obj.Root["status"] != nil {
 		e.readOwnPhase(scope{fields: field.Map{"": obj.Root["status"]}, unless: nothing}, "")
 	}
 	e.noteGenerations(top)
-	if promised && !e.reported && len(e.objections) == 0 {
+	if promised && !e.reported && e.proof == unproven && len(e.objections) == 0 {
 		e.object(top, byPart, finding.NoStatus().After(obj.Created(), conditionsWait,
 			finding.Note(reasons.NoConditions, "its schema has conditions, but no controller has set any")))
 	}
 	e.weigh()
+	e.Vouched = e.proof >= byPhase
 	if e.Pause.Reason != "" && !e.Failing && e.Status != kptv1alpha1.Unknown {
 		// Nothing is on its way while the controller rests, so say why.
 		e.Reason, e.Message = e.Pause.Reason, e.Pause.Message

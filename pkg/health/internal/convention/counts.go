@@ -21,6 +21,10 @@ var (
 	readyCounts = words.SetOf("ready readyReplicas availableReplicas healthy")
 	// copies are what is counted. Other things, such as available addresses, need not reach their total.
 	copies = words.SetOf("agents brokers clusters count instances machines members nodes number pods replicas servers shards tasks workers")
+	// troubleWords mark a tally, which may be of the past.
+	troubleWords = words.SetOf("error errors failed failures pending")
+	// goalsOf names the fields that say what a rollout should arrive at.
+	goalsOf = map[string][]string{"currentRevision": {"updateRevision"}, "currentVersion": {"targetVersion", "desiredVersion"}}
 )
 
 // readCount reads a count such as readyReplicas, unavailableNodes or "2/3".
@@ -35,14 +39,37 @@ func (e *evidence) readCount(s scope, k key) {
 		// Copies are often counted by group, so a nested count proves as much.
 		s.unless = nothing
 		e.prove(s, byPart)
+	case ok && s.depth == 0 && k.name == "readyReplicas" && n == 0 && e.obj.Spec["replicas"] == nil && e.obj.Spec["size"] == nil:
+		e.object(s, byPart, finding.Unknown(reasons.UnrecognizedPhase, "no replica is ready, and the spec does not say that none should be"))
 	case n > 0 && (k.name == "active" || k.name == "running") && e.runsToEnd():
 		e.object(s, byPart, finding.InProgress(reasons.Running, "it has not finished"))
-	case ok, isFlag, s.depth > 0, !readyCounts[k.name]:
+	case ok, isFlag, s.depth > 0:
+	case !readyCounts[k.name]:
+		e.readSign(s, k, n, text)
 	case isNumber && n == 0:
 		e.object(s, bySummary, fallsShort(s, k.name))
 	case !isNumber && text != "":
 		e.readPhaseOfPart(s, k.name, text)
 	}
+}
+
+// readSign reads a top-level field that speaks of trouble or of work, and can prove nothing.
+func (e *evidence) readSign(s scope, k key, n int64, text string) {
+	switch goal := s.fields.String(goalsOf[k.name]...); {
+	case k.name == "progress" && unfinished(text) && !hasFinished(s), text != "" && goal != "" && !strings.Contains(text, goal),
+		n > 0 && k.first() == "failed" && presentParts[k.last()] && !hasFinished(s):
+		e.object(s, bySummary, finding.InProgress(reasons.NotReady, s.name(k.name)+" has not reached its goal"))
+	case n > 0 && troubleWords.HasAny(k.words) && e.obj.Spec["schedule"] == nil,
+		text != "" && (k.first() == "start" || k.first() == "started") && e.runsToEnd():
+		e.object(s, byPart, unrecognizedPhase(s, k.name, "set"))
+	}
+}
+
+// unfinished knows "40%" and "1/4".
+func unfinished(progress string) bool {
+	var done, all float64
+	_, err := fmt.Sscanf(strings.Replace(progress, "%", "/100", 1), "%f/%f", &done, &all)
+	return err == nil && done < all
 }
 
 // readOmittedCount finds a status that expects copies and counts none as ready, since a zero is often left out.
@@ -57,6 +84,8 @@ func (e *evidence) readOmittedCount(s scope, keys []key) {
 			e.object(s, bySummary, fallsShort(s, "readyReplicas"))
 		case s.depth == 0 && (k.first() == "desired" || k.first() == "expected"):
 			e.object(s, byPart, finding.InProgress(reasons.ReplicasNotReady, s.name(k.name)+" is set, but none are ready"))
+		case s.depth == 0 && k.name == "replicas" && e.obj.Spec["replicas"] != nil:
+			e.object(s, byPart, finding.Unknown(reasons.UnrecognizedPhase, "status.replicas is set, but nothing says that they are ready"))
 		}
 	}
 }
@@ -77,9 +106,9 @@ func (e *evidence) count(s scope, k key) (have, want int64, ok bool) {
 		return readyWords[word] || unreadyWords[word] || updatedWords[word] || word == "current" || word == "not" || word == "scheduled"
 	})
 	switch {
-	case k.name == "replicas" && s.depth == 0:
+	case s.depth == 0 && (k.name == "replicas" || k.name == "currentReplicas" && s.fields["replicas"] == nil && s.fields["desiredReplicas"] == nil):
 		want, ok = e.obj.Spec.Int("replicas")
-	case len(noun) > 0 && !copies[noun[len(noun)-1]], k.name == "available", k.name == "updated":
+	case len(noun) > 0 && !copies[noun[len(noun)-1]], k.name == "available" && s.fields["replicas"] == nil, k.name == "updated":
 		// Without a noun, these two are more often room, and the work of one pass, than copies.
 		ok = false
 	case unreadyWords.HasAny(k.words), slices.Contains(k.words, "not") && readyWords.HasAny(k.words):

@@ -46,15 +46,14 @@ type evidence struct {
 	kind       []string
 	proof      proof
 	objections []objection
-	// reported is whether a controller has spoken of health, be it only of a part.
+	// reported is whether the status has conditions, at any depth.
 	reported bool
-	// sawFresh is whether a condition names the present generation.
-	sawFresh bool
+	// observed is whether a field of the status names the present generation, and sawFresh whether a condition does.
+	observed, sawFresh bool
 }
 
 // prove records good news. What is nested proves nothing, unless it is one of ownParts.
 func (e *evidence) prove(s scope, p proof) {
-	e.reported = true
 	if s.depth > 0 {
 		p = min(p, byPart)
 	}

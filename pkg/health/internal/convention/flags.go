@@ -42,16 +42,22 @@ func (e *evidence) readFlag(s scope, k key) {
 		e.object(s, nothing, finding.Failed(reasons.Failed, s.explain(k.name, "false")))
 	case value && k.namesWork():
 		e.object(s, nothing, finding.InProgress(k.name, s.name(k.name)+" is true"))
-	case summaryFlags[k.name]:
-		e.takeFlag(s, k.name, value, bySummary)
+	case value && summaryFlags[k.name]:
+		e.prove(s, bySummary)
 	case value && goalFlags[k.name]:
 		e.prove(s, byPart)
 	case value:
+	case summaryFlags[k.name]:
+		e.object(s, nothing, isFalse(s, k.name))
 	case goalFlags[k.name], k.name == "created", k.name == "initialized", s.depth == 0 && k.last() == "ready":
-		e.object(s, bySummary, finding.InProgress(reasons.NotReady, s.explain(k.name, "false")))
+		e.object(s, bySummary, isFalse(s, k.name))
 	case s.depth == 0 && (k.first() == "able" || words.ToneOf(k.last()) == words.Good && !optional[k.last()]):
-		e.object(s, byPart, finding.InProgress(reasons.NotReady, s.explain(k.name, "false")))
+		e.object(s, byPart, isFalse(s, k.name))
 	}
+}
+
+func isFalse(s scope, name string) finding.Finding {
+	return finding.InProgress(reasons.NotReady, s.explain(name, "false"))
 }
 
 // namesWork knows upgrading, isRollingUpdate and backupInProgress from a setting such as autoScaling.
@@ -63,14 +69,6 @@ func (k key) namesWork() bool {
 	n := len(parts)
 	return n > 1 && parts[n-2] == "in" && parts[n-1] == "progress" ||
 		words.IsWork(parts[0]) && (n == 1 || n == 2 && words.ToneOf(parts[1]) == words.Busy)
-}
-
-func (e *evidence) takeFlag(s scope, name string, value bool, ifTrue proof) {
-	if value {
-		e.prove(s, ifTrue)
-	} else {
-		e.object(s, nothing, finding.InProgress(reasons.NotReady, s.explain(name, "false")))
-	}
 }
 
 // readError reads a field such as error, errMsg, failureReason or validationErrors.
@@ -114,16 +112,17 @@ func (e *evidence) readMessage(s scope) {
 		e.object(s, byPart, finding.InProgress(reason, text))
 	case len(prose) > 0 && words.IsWork(prose[0]):
 		e.object(s, byPart, finding.InProgress(reasons.NotReady, text))
+	case text != "" && words.ToneOfWords(prose) != words.Good:
+		e.object(s, byPart, finding.Unknown(reasons.UnrecognizedPhase, "the status only says: "+text))
 	case len(s.fields) > 0 && !slices.ContainsFunc(s.fields.Keys(), func(name string) bool { return s.fields[name] != "" }):
 		e.object(s, byPart, finding.NoStatus())
 	}
 }
 
 func reportsFailure(text string) bool {
-	parts := words.Split(text)
-	if !failureVerbs.HasAny(parts) {
+	if !failureVerbs.HasAny(words.Split(text)) {
 		return false
 	}
-	parts = words.Split(noneFailed.ReplaceAllString(text, ""))
+	parts := words.Split(noneFailed.ReplaceAllString(text, ""))
 	return failureVerbs.HasAny(parts) && !words.IsWork(parts[0]) && words.ToneOfWords(parts) == words.Bad
 }

@@ -17,7 +17,7 @@ var ownGeneration = words.SetOf(`applied current evaluated handled last latest o
 // recorded reports whether a field of the status names the present generation, and whether one names an older one.
 func recorded(obj field.Object) (present, older bool) {
 	for name := range obj.Status {
-		if !namesOwnGeneration(name) {
+		if !namesOwnGeneration(name) && (name != "generation" || obj.Status["observedGeneration"] != nil) {
 			continue
 		}
 		if generation, ok := obj.Status.Int(name); ok {

@@ -37,7 +37,7 @@ func (e *evidence) readPhase(s scope, k key) {
 		k.name == "stage" && s.depth == 0 && words.ToneOf(word) != words.Neutral:
 		e.readOwnPhase(s, k.name)
 	case word == "":
-	case phaseWords[k.last()]:
+	case phaseWords[k.last()], s.depth == 0 && (k.name == "step" || k.name == "lifecycle") && words.ToneOf(word) != words.Neutral:
 		e.readPhaseOfPart(s, k.name, word)
 	case s.depth > 0, notStates[k.last()], k.first() == "last":
 	case alarms[strings.ToLower(word)]:
@@ -49,23 +49,22 @@ func (e *evidence) readPhase(s scope, k key) {
 
 func (e *evidence) readOwnPhase(s scope, name string) {
 	value := s.fields[name]
-	if flag, ok := s.fields.Bool(name); ok {
-		e.takeFlag(s, name, flag, byPhase)
-		return
-	}
-	word, isText := value.(string)
+	flag, isFlag := s.fields.Bool(name)
+	word, _ := value.(string)
 	switch tone := e.toneOfPhase(words.Split(word)); {
 	case value == nil, holdsPhases(s, name):
-	case !isText, tone == words.Good && !words.IsPlain(word):
-		e.object(s, bySummary, unrecognizedPhase(s, name, fmt.Sprint(value)))
-	case word == "":
+	case isFlag && !flag:
+		e.object(s, nothing, isFalse(s, name))
+	case value == "":
 		e.object(s, byPart, finding.NoStatus())
-	case tone == words.Good:
+	case !flag && (tone == words.Neutral || tone == words.Good && !words.IsPlain(word)):
+		e.object(s, bySummary, unrecognizedPhase(s, name, fmt.Sprint(value)))
+	case (flag || tone == words.Good) && s.old:
+		e.object(s, bySummary, finding.Stale())
+	case flag, tone == words.Good:
 		e.prove(s, byPhase)
 	case tone == words.Bad:
 		e.object(s, nothing, finding.Failed(explainPhase(s, name, word)))
-	case tone == words.Neutral:
-		e.object(s, bySummary, unrecognizedPhase(s, name, word))
 	case tone == words.Paused && (e.Pause.Reason != "" || deliberate[strings.Join(e.withoutSubject(words.Split(word)), "")]):
 		e.prove(s, byPart)
 		e.notePause(explainPhase(s, name, word))
@@ -86,9 +85,7 @@ func holdsPhases(s scope, name string) bool {
 // readPhaseOfPart reads a phase that may only object.
 func (e *evidence) readPhaseOfPart(s scope, name, word string) {
 	switch tone := e.toneOfPhase(words.Split(word)); {
-	case tone == words.Good:
-		e.reported = true
-	case tone == words.Paused && e.Pause.Reason != "":
+	case tone == words.Good, tone == words.Paused && e.Pause.Reason != "":
 	case tone == words.Bad:
 		e.object(s, bySummary, finding.Failed(explainPhase(s, name, word)))
 	case tone == words.Busy:
@@ -137,13 +134,14 @@ func (e *evidence) withoutSubject(phrase []string) []string {
 	return phrase
 }
 
-// runsToEnd guesses from the name of the kind, and so is used only to object.
+// runsToEnd guesses from the name of the kind, or from a spec like a Job's.
 func (e *evidence) runsToEnd() bool {
 	kind := e.kind
 	if n := len(kind); n > 1 && (kind[n-1] == "set" || kind[n-1] == "session") {
 		kind = kind[:n-1]
 	}
-	return len(kind) > 0 && runKinds[kind[len(kind)-1]] && !standingKinds.HasAny(kind)
+	likeJob := e.obj.Spec["schedule"] == nil && (e.obj.Spec["ttlSecondsAfterFinished"] != nil || e.obj.Spec["completions"] != nil)
+	return (likeJob || len(kind) > 0 && runKinds[kind[len(kind)-1]]) && !standingKinds.HasAny(kind)
 }
 
 // hasFinished reports whether the phase says that the work has come to a good end.

@@ -40,6 +40,7 @@ var vocabulary = map[Tone]string{
 
 var (
 	negations = SetOf("no non not never without")
+	mends     = SetOf("remediating repairing replacing resolving")
 
 	// changes name work under way, in a phrase that does not say how it went.
 	changes = SetOf(`backup bootstrap create delete deploy failover initialization install maintenance migration new

@@ -55,10 +55,10 @@ func ToneOfWords(words []string) Tone {
 var negation = map[Tone]Tone{Good: Lacking, Lacking: Good, Bad: Good}
 
 // awaitsOrMends knows the phrases in which a bad word is what the work is about, as in
-// "WaitingForCriticalPods" and "RecoveringFromFailure", from "WaitingForPodsFailed".
+// "WaitingForCriticalPods", "RecoveringFromFailure" and "ReplacingFailedNodes", from "WaitingForPodsFailed".
 func awaitsOrMends(words []string) bool {
-	if len(words) < 3 {
-		return false
+	if n := len(words); n < 3 || n == 3 && mends[words[0]] {
+		return mends[words[0]] && strings.HasSuffix(words[n-1], "s")
 	}
 	rest := words[2:]
 	return words[0] == "recovering" && words[1] == "from" && !slices.Contains(rest, "failed") ||
