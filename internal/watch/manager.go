@@ -71,6 +71,7 @@ func NewManager(config Config) *Manager {
 		related: map[*resourcemap.RelatedStore]relatedWatch{},
 	}
 	config.Map.OnWantedChanged(m.wake.Raise)
+	config.Types.Subscribe(m.wake.Raise)
 	return m
 }
 

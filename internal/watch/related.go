@@ -11,11 +11,24 @@ import (
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/resourcemap"
+	"rollcall.dev/rollcall/internal/typeresolver"
 )
 
-// relatedWatch is the reflector of one scope.
-type relatedWatch struct{ stop, relist func() }
+// relatedWatch is the reflector of one scope. Its functions do nothing if the kind is not served.
+type relatedWatch struct {
+	relatedSource
+	stop, relist func()
+}
 
+// relatedSource is where a scope's objects are read. It has no kind if that is not served.
+type relatedSource struct {
+	target reflector.Target
+	kind   schema.GroupVersionKind
+	// doubt says why discovery cannot tell whether the kind is served.
+	doubt string
+}
+
+// syncRelated also follows a kind that comes, goes or changes its version.
 func (m *Manager) syncRelated(ctx context.Context, wanted map[*resourcemap.RelatedStore]resourcemap.RelatedScope) {
 	for store, watch := range m.related {
 		if _, ok := wanted[store]; !ok {
@@ -24,34 +37,53 @@ func (m *Manager) syncRelated(ctx context.Context, wanted map[*resourcemap.Relat
 		}
 	}
 	for store, scope := range wanted {
-		if _, started := m.related[store]; started {
-			continue
+		source := m.relatedSource(scope)
+		if watch, started := m.related[store]; started {
+			if watch.relatedSource == source || source.doubt != "" && !watch.kind.Empty() {
+				continue
+			}
+			watch.stop()
+			store.SetHealth(reflector.Health{Phase: reflector.Syncing})
 		}
-		if target, kind, served := m.relatedTarget(scope); served {
-			feed := m.relatedFeed(scope.Kind, target, kind)
-			follower := reflector.New(feed, store, m.reflectorOptions())
-			m.related[store] = relatedWatch{stop: m.run(ctx, follower.Start), relist: func() { follower.Relist(feed) }}
-		} else {
-			// An owner reference can name anything. There are no such objects here.
-			store.Replace(nil, reflector.Listing{})
-			store.SetHealth(reflector.Health{Phase: reflector.Live})
-			m.related[store] = relatedWatch{stop: func() {}, relist: func() {}}
-		}
+		m.related[store] = m.startRelated(ctx, store, scope.Kind, source)
 	}
 }
 
-func (m *Manager) relatedTarget(scope resourcemap.RelatedScope) (target reflector.Target, kind schema.GroupVersionKind, served bool) {
-	target = reflector.Target{Namespace: scope.Namespace, FieldSelector: scope.Kind.FieldSelector}
+func (m *Manager) startRelated(ctx context.Context, store *resourcemap.RelatedStore, declared *related.Kind, source relatedSource) relatedWatch {
+	watch := relatedWatch{relatedSource: source, stop: func() {}, relist: func() {}}
+	switch {
+	case source.doubt != "":
+		store.SetHealth(reflector.Health{Phase: reflector.Failing, Reason: typeresolver.ReasonDiscoveryFailed, Message: source.doubt})
+	case source.kind.Empty():
+		// A reference can name anything. There are no such objects here.
+		store.Replace(nil, reflector.Listing{})
+		store.SetHealth(reflector.Health{Phase: reflector.Live})
+	default:
+		feed := m.relatedFeed(declared, source.target, source.kind)
+		follower := reflector.New(feed, store, m.reflectorOptions())
+		watch.stop, watch.relist = m.run(ctx, follower.Start), func() { follower.Relist(feed) }
+	}
+	return watch
+}
+
+func (m *Manager) relatedSource(scope resourcemap.RelatedScope) relatedSource {
+	target := reflector.Target{Namespace: scope.Namespace, FieldSelector: scope.Kind.FieldSelector}
 	if scope.Name != "" {
 		target.FieldSelector = fields.OneTermEqualSelector("metadata.name", scope.Name).String()
 	}
-	if kind = scope.Kind.GVK; !kind.Empty() {
+	if kind := scope.Kind.GVK; !kind.Empty() {
 		target.Resource, target.MetadataOnly = kind.GroupVersion().WithResource(scope.Kind.Resource), scope.Kind.MetadataOnly
-		return target, kind, true
+		return relatedSource{target: target, kind: kind}
 	}
-	found := m.Types.Snapshot().Resolve(scope.Type.Group, scope.Type.Kind)
-	target.Resource, target.MetadataOnly = found.GVR(), !scope.Kind.Whole
-	return target, found.GVK(), found.Status == "" && found.Namespaced && found.GroupKind == scope.Type
+	switch found := m.Types.Snapshot().Resolve(scope.Type.Group, scope.Type.Kind); {
+	case found.Reason == typeresolver.ReasonDiscoveryFailed:
+		return relatedSource{doubt: found.Message}
+	case found.Status != "" || found.Namespaced != (scope.Namespace != "") || found.GroupKind != scope.Type:
+		return relatedSource{}
+	default:
+		target.Resource, target.MetadataOnly = found.GVR(), !scope.Kind.Whole
+		return relatedSource{target: target, kind: found.GVK()}
+	}
 }
 
 // relatedFeed leaves out an object that causes a panic: verdicts stand without it.

@@ -76,7 +76,7 @@ func TestAKindPastTheLimitIsUnknownUntilThereIsRoom(t *testing.T) {
 		}
 		resources, store := resourcemap.New(scope.Policy{}, 0, clock.RealClock{}), metrics.NewStore()
 		store.SetLeader(true)
-		manager := NewManager(Config{Client: client, Map: resources, Metrics: store, Clock: clock.RealClock{}})
+		manager := NewManager(Config{Client: client, Map: resources, Types: &typeresolver.Resolver{}, Metrics: store, Clock: clock.RealClock{}})
 		go func() { _ = manager.Start(t.Context()) }()
 
 		greedy, late := types.NamespacedName{Name: "greedy"}, types.NamespacedName{Name: "late"}
