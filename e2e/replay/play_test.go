@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -19,6 +20,12 @@ const (
 	// aftermath is how long it runs after the last change.
 	aftermath = 2 * time.Minute
 )
+
+// TestMain trades a little memory for time: a replay makes much garbage, and keeps almost none.
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400)
+	m.Run()
+}
 
 // scenario is a recording, and what else happens while it plays.
 type scenario struct {
@@ -41,7 +48,7 @@ func play(t *testing.T, s scenario) *history {
 	}
 	result := &history{t: t, zero: zero, trace: recorded}
 	enginetest.Run(t, zero.Add(-warmUp), func(t *testing.T, h *enginetest.Harness) {
-		p := &player{t: t, h: h, zero: zero, restarts: s.restarts}
+		p := &player{t: t, h: h, zero: zero, restarts: s.restarts, exists: map[kpt.ObjectRef]bool{}}
 		p.setUp(recorded)
 		if s.prepare != nil {
 			s.prepare(h)
@@ -64,6 +71,7 @@ type player struct {
 	h        *enginetest.Harness
 	zero     time.Time
 	restarts []time.Duration
+	exists   map[kpt.ObjectRef]bool
 }
 
 func (p *player) setUp(recorded trace) {
@@ -96,13 +104,17 @@ func (p *player) apply(c change) {
 	case c.isGroup():
 		p.applyToGroup(c)
 	case c.Deleted:
-		p.h.Cluster.Delete(c.Object)
+		// A member may be NotFound from the start, and no watch reports that.
+		if p.exists[idOf(c.Object)] {
+			p.h.Cluster.Delete(c.Object)
+		}
 	default:
 		// A recording has no managedFields. The API server dates each write of a status there.
 		object := c.Object.DeepCopy()
 		object.SetManagedFields([]metav1.ManagedFieldsEntry{{Subresource: "status", Time: new(metav1.NewTime(p.h.Now()))}})
 		p.h.Cluster.Put(object)
 	}
+	p.exists[idOf(c.Object)] = !c.Deleted
 }
 
 // applyToGroup stores what was there before, and repeats Config Sync's writes. It

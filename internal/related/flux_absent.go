@@ -5,9 +5,12 @@ import (
 	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/flux"
+	"rollcall.dev/rollcall/internal/podstate"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
 )
@@ -15,14 +18,19 @@ import (
 const (
 	reasonSkipped    = "SkippedByFlux"
 	reasonNotCreated = "NotCreatedByFlux"
-	// arrivalWait is how long after a pass an object that it created may take to be seen.
+	// arrivalWait is how long after a pass the watches may take to show what it did.
 	arrivalWait = 5 * time.Second
+	// promptList is how soon after an apply a list must come to show what the apply left.
+	promptList = 10 * time.Second
 )
 
 var kustomizations = &Kind{Whole: true, Keep: func(obj field.Object, _ time.Time) Object {
 	c := flux.ReadConsumer(flux.Kustomization, obj)
 	pass := lastPass{name: obj.Metadata.String("name"), attempt: c.Attempt}
 	pass.endedAt, pass.succeeded = c.EndedAt()
+	if !c.Spec.Suspended {
+		pass.version, pass.writtenAt = versionOf(obj), podstate.Later(pass.endedAt, lastWritten(obj, "f:status"))
+	}
 	return pass
 }}
 
@@ -32,6 +40,9 @@ type lastPass struct {
 	attempt   flux.Attempt
 	endedAt   time.Time
 	succeeded bool
+	// version and writtenAt are those of its last write. They are zero while it is suspended.
+	version   uint64
+	writtenAt time.Time
 }
 
 func (p lastPass) Keys() []string { return []string{p.name} }
@@ -53,75 +64,119 @@ type rbacName string
 // Keys has the name as it reads after a trip through an inventory.
 func (n rbacName) Keys() []string { return []string{strings.ReplaceAll(string(n), "__", ":")} }
 
-// absent is an object that a Kustomization's inventory lists, and that does not exist.
-// The inventory has the objects that Flux was told to skip too, and does not mark
-// them. Any other exists after an apply, so one that is still absent then was skipped.
-type absent struct {
-	id, kustomization kpt.ObjectRef
-	justListed        bool
+// namesAfresh is asked only to confirm an absence, so its watch starts with a list of its own.
+var namesAfresh = &Kind{Keep: func(obj field.Object, _ time.Time) Object { return objectName(obj.Metadata.String("name")) }}
+
+// Absence is what the watch of a kind knows of an object that it does not have.
+type Absence struct {
+	Kind schema.GroupKind
+	Key  types.NamespacedName
+	// ListedAt and ListVersion are those of the list from which the watch goes on.
+	ListedAt    time.Time
+	ListVersion uint64
+	// Deletion is the version at which the object was last seen to be deleted, or 0.
+	Deletion uint64
 }
 
-// absentMemory is how an absence has gone so far.
+// absent is an object that a Kustomization's inventory lists, and that does not exist.
+// The inventory has the objects that Flux was told to skip too, and nothing marks them.
+// A pass creates any other, so one that a pass leaves absent, with no deletion, was skipped.
+type absent struct {
+	Absence
+	kustomization kpt.ObjectRef
+}
+
+// absentMemory is how an absence has gone since the object's last deletion.
 type absentMemory struct {
+	deletion uint64
+	// watched is true if the absence has been watched since the apply that listed the object.
+	watched bool
 	// since is the first ended pass that was seen during it.
 	since lastPass
-	// outlastedAt is when a whole pass was seen to have succeeded during it.
+	// outlastedAt is when a pass was seen to have succeeded without ending it.
 	outlastedAt time.Time
 }
 
 func (absentMemory) isMemory() {}
 
-// ForAbsent returns the refinement of a member that does not exist, in the group of a
-// mirrored source, or nil. justListed is true if the source's last apply added the member.
-func ForAbsent(id, source kpt.ObjectRef, justListed bool) Refinement {
+// ForAbsent returns the refinement of a member that does not exist, in the group of a mirrored source, or nil.
+func ForAbsent(source kpt.ObjectRef, absence Absence) Refinement {
 	if source.Group != flux.Kustomization.Group || source.Kind != flux.Kustomization.Kind {
 		return nil
 	}
-	// A Job can fail and be removed before it is seen.
-	return absent{id: id, kustomization: source, justListed: justListed && id.Kind != "Job"}
+	return absent{Absence: absence, kustomization: source}
 }
 
 func (absent) remembers() {}
 
 func (a absent) Refine(m Member) Result {
-	if kind := rbacKinds[a.id.Kind]; kind != nil && a.id.Group == rbacv1.GroupName && strings.Contains(a.id.Name, ":") {
-		names, _ := find[rbacName](m, Query{Kind: kind, Namespace: a.id.Namespace, Key: a.id.Name}, Decides)
-		if len(names) == 1 && string(names[0]) != a.id.Name {
-			return current("NameAmbiguous", "it exists as "+string(names[0])+": Flux's inventory writes a colon as two underscores")
-		}
+	if name := a.otherSpelling(m); name != "" {
+		return current("NameAmbiguous", "it exists as "+name+": Flux's inventory writes a colon as two underscores", absentMemory{})
 	}
 	memory, _ := m.Previous.Memory.(absentMemory)
-	result := Result{Verdict: m.Verdict}
+	if a.Deletion > memory.deletion {
+		memory, m.Previous = absentMemory{deletion: a.Deletion}, Previous{Status: kpt.NotFound}
+	}
 	switch {
-	case !memory.outlastedAt.IsZero(), m.Previous.Reason == reasonSkipped:
-	case a.justListed && m.Previous.Status == "", m.Previous.Reason == reasonNotCreated:
+	case m.Previous.Reason == reasonSkipped:
+		return skipped(memory)
+	case !memory.outlastedAt.IsZero():
+	case m.Previous.Reason == reasonNotCreated:
 		memory.outlastedAt = m.Now
 	default:
 		memory = a.followPasses(m, memory)
 	}
-	if !memory.outlastedAt.IsZero() {
-		result.Reason, result.Message, result.Next = reasonNotCreated, "it does not exist, though Flux has just applied its revision", memory.outlastedAt.Add(arrivalWait)
+	result := Result{Verdict: m.Verdict, Memory: memory}
+	if memory.outlastedAt.IsZero() {
+		return result
 	}
-	if m.Previous.Reason == reasonSkipped || !result.Next.IsZero() && !m.Now.Before(result.Next) {
-		return current(reasonSkipped, "Flux has applied its revision without creating it, as it does when told to skip an object")
+	result.Reason, result.Message = reasonNotCreated, "it does not exist, though Flux has just applied its revision"
+	if due := memory.outlastedAt.Add(arrivalWait); due.After(m.Now) {
+		result.Next = due
+	} else if found, known := find[objectName](m, Query{Kind: namesAfresh, Type: a.Kind, Namespace: a.Key.Namespace, Key: a.Key.Name}, Decides); known && len(found) == 0 {
+		return skipped(memory)
 	}
-	result.Memory = memory
 	return result
 }
 
-// followPasses waits for a whole pass: one that was under way may have applied the object before it was deleted.
+// otherSpelling returns the name of the one RBAC object that the inventory's entry can stand for, or "".
+func (a absent) otherSpelling(m Member) string {
+	kind := rbacKinds[a.Kind.Kind]
+	if kind == nil || a.Kind.Group != rbacv1.GroupName || !strings.Contains(a.Key.Name, ":") {
+		return ""
+	}
+	names, _ := find[rbacName](m, Query{Kind: kind, Namespace: a.Key.Namespace, Key: a.Key.Name}, Decides)
+	if len(names) != 1 || string(names[0]) == a.Key.Name {
+		return ""
+	}
+	return string(names[0])
+}
+
+// followPasses waits for a whole pass, unless the absence has been watched all along:
+// a pass that was under way or over may have applied the object before it was deleted.
 func (a absent) followPasses(m Member, memory absentMemory) absentMemory {
-	passes, _ := find[lastPass](m, Query{Kind: kustomizations, Type: flux.Kustomization, Namespace: a.kustomization.Namespace, Key: a.kustomization.Name}, Explains)
-	switch {
-	case len(passes) == 0 || passes[0].endedAt.IsZero():
-	case memory.since.endedAt.IsZero():
-		memory.since = passes[0]
-	case passes[0].succeeded && passes[0] != memory.since:
+	passes, _ := find[lastPass](m, Query{Kind: kustomizations, Type: flux.Kustomization, Namespace: a.kustomization.Namespace, Key: a.kustomization.Name}, Decides)
+	if len(passes) == 0 {
+		return memory
+	}
+	pass := passes[0]
+	// A Job can fail and be removed at once.
+	if isNew := m.Previous.Status == ""; isNew && a.Kind.Kind != "Job" {
+		memory.watched = a.ListVersion != 0 && a.ListVersion <= pass.version || a.ListedAt.Before(pass.writtenAt.Add(promptList))
+	}
+	if memory.since.endedAt.IsZero() {
+		memory.since = pass
+	}
+	if isLater := !pass.endedAt.Equal(memory.since.endedAt) || pass.attempt != memory.since.attempt; pass.succeeded && (memory.watched || isLater) {
 		memory.outlastedAt = m.Now
 	}
 	return memory
 }
 
-func current(reason, message string) Result {
-	return Result{Verdict: health.Verdict{Status: health.Current, Reason: reason, Message: message}, Memory: absentMemory{}}
+func skipped(memory absentMemory) Result {
+	return current(reasonSkipped, "Flux has applied its revision without creating it, as it does when told to skip an object", memory)
+}
+
+func current(reason, message string, memory absentMemory) Result {
+	return Result{Verdict: health.Verdict{Status: health.Current, Reason: reason, Message: message}, Memory: memory}
 }

@@ -7,31 +7,33 @@ import (
 	"time"
 
 	"rollcall.dev/rollcall/internal/flux"
-	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
 )
 
 // fluxScene refines one member again and again, as the resource map does.
 type fluxScene struct {
 	*testing.T
-	objects  map[*Kind]Object
+	objects  map[Query]Object
 	hidden   bool
 	previous Previous
 	now      time.Time
 }
 
 func newFluxScene(t *testing.T) *fluxScene {
-	return &fluxScene{T: t, objects: map[*Kind]Object{}, now: now}
+	return &fluxScene{T: t, objects: map[Query]Object{}, now: now}
 }
 
 func (s *fluxScene) Find(query Query, _ Role) ([]Object, bool) {
-	if object := s.objects[query.Kind]; object != nil && !s.hidden && object.Keys()[0] == query.Key {
+	if object := s.objects[Query{Kind: query.Kind, Key: query.Key}]; object != nil && !s.hidden {
 		return []Object{object}, true
 	}
 	return nil, !s.hidden
 }
 
-func (s *fluxScene) put(kind *Kind, body string) { s.objects[kind] = keep(s.T, kind, body) }
+func (s *fluxScene) put(kind *Kind, body string) {
+	object := keep(s.T, kind, body)
+	s.objects[Query{Kind: kind, Key: object.Keys()[0]}] = object
+}
 
 func (s *fluxScene) refine(refinement Refinement, v health.Verdict, want string) {
 	s.Helper()
@@ -126,29 +128,72 @@ func TestValuesInAConfigMapAreComparedByDigest(t *testing.T) {
 func TestValuesInASecretAreComparedByOrder(t *testing.T) {
 	t.Parallel()
 	s := newFluxScene(t)
-	write := func(version int) {
-		s.put(valuesSecrets, fmt.Sprintf(`metadata: {name: values, resourceVersion: "%d"}`, version))
+	write := func(version int, data string) {
+		s.put(valuesSecrets, fmt.Sprintf(`kind: Secret, metadata: {name: values, resourceVersion: "%d"}, data: {values.yaml: %s, other: v%[1]d}`, version, data))
 	}
 	expect := func(version int, values, conditions, want string) {
 		t.Helper()
 		s.expect(releaseAt(version, "kind: Secret", "image: "+values, conditions), want)
 	}
-	write(1)
+	write(1, "a")
 	expect(2, "a", fluxReady, "Current")
 	expect(3, "a", fluxPrepares+", "+fluxReady, "Current")
-	write(4)
+	write(4, "a with a comment")
 	expect(5, "a", fluxPrepares+", "+fluxReady, "InProgress ValuesChanged")
 	expect(6, "a", fluxReady, "Current")
-	write(7)
+	write(7, "b")
 	expect(6, "a", fluxReady, "InProgress ValuesChanged")
 	expect(8, "b", fluxUpgrades, "InProgress")
-	write(9)
+	write(9, "c")
 	expect(8, "b", fluxUpgrades, "InProgress ValuesChanged")
 	expect(10, "b", fluxReady, "InProgress ValuesChanged")
 	expect(11, "c", fluxReady, "Current")
-	write(12)
-	s.hidden = true
+
+	// A write that leaves the values, and a change that is taken back, are no news.
+	write(12, "c")
 	expect(11, "c", fluxReady, "Current")
+	write(13, "d")
+	expect(11, "c", fluxReady, "InProgress ValuesChanged")
+	write(14, "c")
+	expect(11, "c", fluxReady, "Current")
+
+	// Neither a pass that began before the write nor a new label on the release has read it.
+	expect(15, "c", fluxPrepares+", "+fluxReady, "Current")
+	write(16, "hunter2")
+	expect(15, "c", fluxPrepares+", "+fluxReady, "InProgress ValuesChanged")
+	expect(17, "c", fluxReady, "InProgress ValuesChanged")
+	expect(18, "c", fluxReady, "InProgress ValuesChanged")
+	if kept := fmt.Sprint(s.objects[Query{Kind: valuesSecrets, Key: "values"}], s.previous); strings.Contains(kept, "hunter2") {
+		t.Errorf("a Secret's value is kept: %s", kept)
+	}
+	s.hidden = true
+	expect(18, "c", fluxReady, "Current")
+}
+
+func TestChartFromGitIsComparedWithItsRepository(t *testing.T) {
+	t.Parallel()
+	s := newFluxScene(t)
+	release := `apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {namespace: shop, generation: 1},
+		status: {observedGeneration: 1, helmChart: shop/chart, lastAttemptedRevision: 1.0.0, conditions: [` + fluxReady + `]}`
+	chart := func(spec, builtFrom, version string) {
+		s.put(fluxSources, fmt.Sprintf(`kind: HelmChart, metadata: {namespace: shop, name: chart, generation: 1}, spec: {%s},
+			status: {observedGeneration: 1, observedSourceArtifactRevision: %s, artifact: {revision: %s}, conditions: [%s]}`, spec, builtFrom, version, fluxReady))
+	}
+	const fromGit = "sourceRef: {kind: GitRepository, name: files}"
+	chart(fromGit, "a", "1.0.0")
+	s.expect(release, "Current")
+	s.put(fluxSources, sourceAt("GitRepository", 1, "a"))
+	s.expect(release, "Current")
+	s.put(fluxSources, sourceAt("GitRepository", 2, "a"))
+	s.expect(release, "InProgress SourceChanged: GitRepository shop/files has not yet fetched")
+	s.put(fluxSources, sourceAt("GitRepository", 1, "b"))
+	s.expect(release, "InProgress SourceChanged: Flux has not yet applied b from GitRepository shop/files")
+	chart(fromGit+", suspend: true", "a", "1.0.0")
+	s.expect(release, "Current")
+	chart(fromGit, "b", "1.0.0")
+	s.expect(release, "Current")
+	chart(fromGit, "b", "1.1.0")
+	s.expect(release, "InProgress SourceChanged: Flux has not yet applied 1.1.0 from HelmChart shop/chart")
 }
 
 func TestFailureCopiedFromAChartIsDoubtedForANewSpec(t *testing.T) {
@@ -164,27 +209,4 @@ func TestFailureCopiedFromAChartIsDoubtedForANewSpec(t *testing.T) {
 	s.expect(release(2), "Failed SourceNotReady")
 	s.put(fluxSources, sourceAt("HelmChart", 2, "1.0.0"))
 	s.expect(release(2), "InProgress SourceChanged")
-}
-
-func TestAbsentMemberIsSkippedOnlyIfAWholePassLeftItSo(t *testing.T) {
-	t.Parallel()
-	source := kpt.ObjectRef{Group: flux.Kustomization.Group, Kind: "Kustomization", Namespace: "shop", Name: "web"}
-	notFound := health.Verdict{Status: kpt.NotFound}
-	deleted := ForAbsent(kpt.ObjectRef{Kind: "ConfigMap", Name: "a"}, source, true)
-	for kind, want := range map[string]string{"ConfigMap": "Current SkippedByFlux", "Job": "NotFound"} {
-		s, listed := newFluxScene(t), ForAbsent(kpt.ObjectRef{Kind: kind, Name: "a"}, source, true)
-		s.refine(listed, notFound, "NotFound")
-		s.now = now.Add(arrivalWait)
-		s.refine(listed, notFound, want)
-	}
-
-	s := newFluxScene(t)
-	s.previous.Status = kpt.Current
-	for _, ready := range []string{fluxPassing, `{type: Ready, status: "True", lastTransitionTime: "2030-01-01T12:00:00Z"}`, fluxPassing,
-		`{type: Ready, status: "False", lastTransitionTime: "2030-01-01T12:01:00Z"}`, `{type: Ready, status: "True", lastTransitionTime: "2030-01-01T12:02:00Z"}`} {
-		s.put(kustomizations, kustomizationAt(1, "", "a", ready))
-		s.refine(deleted, notFound, "NotFound")
-		s.now = s.now.Add(arrivalWait)
-	}
-	s.refine(deleted, notFound, "Current SkippedByFlux")
 }

@@ -1,6 +1,7 @@
 package related
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -14,16 +15,20 @@ import (
 
 const reasonValuesChanged = "ValuesChanged"
 
-// A Secret is watched as metadata. A ConfigMap is watched by name, as its data is kept.
+// Each is watched by name, as its data is read. Of a Secret's values only digests are kept.
 var (
-	valuesSecrets    = &Kind{GVK: corev1.SchemeGroupVersion.WithKind("Secret"), Resource: "secrets", MetadataOnly: true, Applied: true, Keep: keepValues}
+	valuesSecrets    = &Kind{GVK: corev1.SchemeGroupVersion.WithKind("Secret"), Resource: "secrets", ByName: true, Applied: true, Keep: keepValues}
 	valuesConfigMaps = &Kind{GVK: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Resource: "configmaps", ByName: true, Applied: true, Keep: keepValues}
 )
 
 func keepValues(obj field.Object, _ time.Time) Object {
-	kept := &valuesObject{name: obj.Metadata.String("name"), version: versionOf(obj)}
+	data := obj.Root.Map("data")
+	kept := &valuesObject{name: obj.Metadata.String("name"), version: versionOf(obj), digests: map[string][sha256.Size]byte{}}
+	for key := range data {
+		kept.digests[key] = sha256.Sum256([]byte(data.String(key)))
+	}
 	if obj.Root.String("kind") != "Secret" {
-		kept.data = obj.Root.Map("data")
+		kept.data = data
 	}
 	return kept
 }
@@ -31,6 +36,7 @@ func keepValues(obj field.Object, _ time.Time) Object {
 type valuesObject struct {
 	name    string
 	version uint64
+	digests map[string][sha256.Size]byte
 	data    field.Map
 }
 
@@ -75,19 +81,22 @@ func readValues(obj field.Object) (values releaseValues) {
 
 // valuesMemory holds no value.
 type valuesMemory struct {
-	// read has the versions of the objects that Flux is known to have read.
-	read string
+	// read is the content that Flux is known to have read, and readIn the last attempt that had it.
+	read   string
+	readIn flux.Attempt
+	// lookedAt is the content after whose writing a pass was seen to begin.
+	lookedAt string
 	// missedBy is the digest of the values that Helm was at work on when they changed.
 	missedBy string
-	// digest is that of the values at the versions in digested, which saves parsing them again.
+	// digest is that of the content and generation in digested, which saves parsing them again.
 	digested, digest string
 }
 
 // valuesFound is the present state of a release's valuesFrom.
 type valuesFound struct {
-	// versions changes with any of the objects.
-	versions string
-	newest   valuesRef
+	// content changes with any of the values that are referred to.
+	content string
+	newest  valuesRef
 	// newestVersion is 0 if none exists.
 	newestVersion uint64
 	documents     []string
@@ -107,7 +116,7 @@ func (r releaseValues) find(m Member) (found valuesFound, known bool) {
 		if known = known && seen; len(objects) > 0 {
 			object = objects[0]
 		}
-		if found.versions += fmt.Sprint(object.version, " "); object.version >= found.newestVersion {
+		if found.content += fmt.Sprintf("%x ", object.digests[ref.key]); object.version >= found.newestVersion {
 			found.newest, found.newestVersion = ref, object.version
 		}
 		switch document, ok := object.data[ref.key].(string); {
@@ -121,13 +130,13 @@ func (r releaseValues) find(m Member) (found valuesFound, known bool) {
 }
 
 // findNewer returns a verdict that is Outdated if Flux has not read what the objects now hold.
-// Plain ConfigMaps are compared by the digest that Flux records. For the rest, order tells.
+// Plain ConfigMaps are compared by the digest that Flux records. For the rest, order and memory tell.
 func (r releaseValues) findNewer(m Member, release flux.Consumer, memory *valuesMemory) flux.Verdict {
 	found, known := r.find(m)
 	if len(r.refs) == 0 || !known || !release.MayReadValues() {
 		return flux.Verdict{}
 	}
-	if of := fmt.Sprint(found.versions, release.Spec.Generation); memory.digested != of {
+	if of := fmt.Sprint(found.content, release.Spec.Generation); memory.digested != of {
 		if memory.digested, memory.digest = of, ""; !found.opaque {
 			memory.digest = flux.DigestValues(append(found.documents, r.inline))
 		}
@@ -139,7 +148,7 @@ func (r releaseValues) findNewer(m Member, release flux.Consumer, memory *values
 		unread = r.isUnread(found, release, memory)
 	}
 	if !unread {
-		memory.read = found.versions
+		memory.read, memory.readIn, memory.lookedAt = found.content, release.Attempt, ""
 		return flux.Verdict{}
 	}
 	return flux.Outdated(reasonValuesChanged, "Flux has not yet applied what its valuesFrom now holds; the last to change was "+found.newest.kind+" "+found.newest.name)
@@ -148,6 +157,10 @@ func (r releaseValues) findNewer(m Member, release flux.Consumer, memory *values
 // isUnread relies on each pass writing the HelmRelease's status before it reads the values,
 // and on the resource versions of all kinds coming from one counter, as they do in etcd.
 func (r releaseValues) isUnread(found valuesFound, release flux.Consumer, memory *valuesMemory) bool {
+	changed, sameAttempt := memory.read != "" && memory.read != found.content, memory.readIn == release.Attempt
+	if memory.read == found.content && sameAttempt {
+		return false
+	}
 	if r.version != 0 && found.newestVersion > r.version {
 		if release.IsBusy() {
 			memory.missedBy = release.Attempt.Values
@@ -157,5 +170,9 @@ func (r releaseValues) isUnread(found valuesFound, release flux.Consumer, memory
 	if memory.missedBy != release.Attempt.Values || release.IsPreparing() {
 		memory.missedBy = ""
 	}
-	return memory.missedBy != "" || release.IsPreparing() && memory.read != "" && memory.read != found.versions
+	if release.Passing && !release.Acting {
+		memory.lookedAt = found.content
+	}
+	// A later write to the HelmRelease may be a new label, or the end of a pass that had read the values before.
+	return memory.missedBy != "" || changed && (release.IsPreparing() || sameAttempt && memory.lookedAt != found.content)
 }

@@ -21,6 +21,9 @@ type Kind struct {
 	hasStatus bool
 	objects   map[types.NamespacedName]Observation
 	progress
+	// listVersion is that of the last list. The watch has seen all that came after.
+	listVersion reflector.Version
+	deletions   deletions
 
 	// listeners has a group once for each time that it lists the object.
 	listeners map[types.NamespacedName][]*group
@@ -62,6 +65,7 @@ func (k *Kind) Replace(objects map[types.NamespacedName]Observation, listing ref
 			}
 		}
 		k.objects, k.listedAt, k.version = objects, listing.StartedAt, listing.Version
+		k.listVersion = listing.Version
 		return keysOf(k.groups)
 	})
 }
@@ -83,6 +87,7 @@ func (k *Kind) Delete(key types.NamespacedName, last Observation, version reflec
 	k.m.change(func() []*group {
 		k.version = version
 		delete(k.objects, key)
+		k.deletions.add(key, version)
 		if finding := last.finding(); (finding.Completed || finding.FailureOutlasts) && len(k.listeners[key]) > 0 {
 			last.detail = &detail{Finding: finding, removedAt: k.m.clock.Now()}
 			k.objects[key] = last
