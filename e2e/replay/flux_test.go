@@ -68,6 +68,9 @@ var fluxOutcomes = map[string]struct{ top, exits, says string }{
 	"target-namespace":         {exits: "A0 B0"},
 }
 
+// fluxNeverFails are the recordings in which an artifact or a dependency is missing for a while.
+var fluxNeverFails = []string{"first-apply", "source-missing", "artifact-lost", "nested-new-source", "hr-depends-on", "depends-on"}
+
 // fluxWait awaits a commit by its letter. That of A starts with 41.
 func fluxWait(name string, commit byte) wait {
 	// The next commit often came before new containers had proved themselves.
@@ -126,9 +129,23 @@ func TestFluxRecordings(t *testing.T) {
 	for name := range fluxOutcomes {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			expectFluxOutcomes(t, name, playFlux(t, name))
+			h := playFlux(t, name)
+			expectFluxOutcomes(t, name, h)
+			if slices.Contains(fluxNeverFails, name) {
+				h.expectNever(wait{groups: fluxWait(name, 'A').groups}, groupstatus.Failed)
+			}
 		})
-		t.Run(name+" with its repository", func(t *testing.T) {
+	}
+}
+
+// In these recordings a consumer is behind its source in different ways.
+func TestFluxRecordingsWithTheirRepository(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{
+		"artifact-lost", "cancel-health-check", "depends-on", "nested", "nested-busy-child", "nested-suspended-child",
+		"never-ready-healthchecks", "path-missing", "quick-commits", "quick-commits-wait", "skipped-objects", "suspend",
+	} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			expectFluxOutcomes(t, name, playFlux(t, name, withFluxRepository))
 		})
@@ -174,13 +191,6 @@ func TestFluxRetriesCauseNoWrite(t *testing.T) {
 	}
 }
 
-func TestFluxMissingArtifactIsNoFailure(t *testing.T) {
-	t.Parallel()
-	for _, name := range []string{"first-apply", "source-missing", "artifact-lost", "nested-new-source", "hr-depends-on", "depends-on"} {
-		playFlux(t, name).expectNever(wait{groups: fluxWait(name, 'A').groups}, groupstatus.Failed)
-	}
-}
-
 func TestFluxEditsAtOneRevision(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]exit{"suspend-with-edit": timesOut, "spec-edit-fails": fails} {
@@ -200,7 +210,9 @@ func TestFluxEditsAtOneRevision(t *testing.T) {
 
 func TestFluxArtifactThatDoesNotBuildIsKnownByItsCommit(t *testing.T) {
 	t.Parallel()
-	playFlux(t, "oci", withFluxRepository).expectExit(fluxWait("oci", 'C'), fails, "kustomize build failed")
+	h := playFlux(t, "oci", withFluxRepository)
+	expectFluxOutcomes(t, "oci", h)
+	h.expectExit(fluxWait("oci", 'C'), fails, "kustomize build failed")
 }
 
 func TestFluxRevertIsJudgedAsFluxJudgesIt(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -41,26 +42,48 @@ type line struct {
 	Object  *unstructured.Unstructured `json:"object"`
 }
 
-// read returns the recording testdata/NAME.jsonl.gz and the date of its time 0. A
-// line without a time happened at the latest moment that any object so far names.
+// recordings has each one that was read, as decoding is slow.
+var recordings sync.Map
+
+type recording struct {
+	changes trace
+	zero    time.Time
+}
+
+// read returns a copy of the recording testdata/NAME.jsonl.gz, and the date of its time 0.
 func read(t *testing.T, name string) (recorded trace, zero time.Time) {
+	t.Helper()
+	kept, ok := recordings.Load(name)
+	if !ok {
+		kept = decode(t, name)
+		recordings.Store(name, kept)
+	}
+	for _, c := range kept.(recording).changes {
+		c.Object = c.Object.DeepCopy()
+		recorded = append(recorded, c)
+	}
+	return recorded, kept.(recording).zero
+}
+
+// decode takes a line without a time to have happened at the latest moment that any object so far names.
+func decode(t *testing.T, name string) (r recording) {
 	t.Helper()
 	for _, l := range enginetest.ReadLines[line](t, filepath.Join("testdata", name+".jsonl.gz")) {
 		c := change{Object: l.Object, Deleted: l.Deleted || l.Type == watch.Deleted, BySyncer: l.Writer == "reconciler"}
-		latest := latestTimeIn(t, l.Object)
-		if l.Seconds != nil {
+		switch latest := latestTimeIn(t, l.Object); {
+		case l.Seconds != nil:
 			c.At, c.Initial = max(0, time.Duration(*l.Seconds*float64(time.Second))), *l.Seconds < 0 || l.Writer == "before"
-			if earliest := latest.Add(-c.At); earliest.After(zero) {
-				zero = earliest
+			if earliest := latest.Add(-c.At); earliest.After(r.zero) {
+				r.zero = earliest
 			}
-		} else if len(recorded) == 0 {
-			zero = latest
-		} else {
-			c.At = max(latest.Sub(zero), recorded[len(recorded)-1].At+step)
+		case len(r.changes) == 0:
+			r.zero = latest
+		default:
+			c.At = max(latest.Sub(r.zero), r.changes[len(r.changes)-1].At+step)
 		}
-		recorded = append(recorded, c)
+		r.changes = append(r.changes, c)
 	}
-	return recorded, zero
+	return r
 }
 
 var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)

@@ -102,7 +102,14 @@ func revisionMatches(have, want string) bool {
 }
 
 func sameHash(have, want string) bool {
-	a, b := hashed.FindStringSubmatch(olderFluxForm.ReplaceAllString(have, "$1@sha1:$2")), hashed.FindStringSubmatch(want)
+	// The expressions are slow, and most revisions that a gate compares differ.
+	if !strings.EqualFold(hashStart(have), hashStart(want)) {
+		return false
+	}
+	if strings.Contains(have, "/") {
+		have = olderFluxForm.ReplaceAllString(have, "$1@sha1:$2")
+	}
+	a, b := hashed.FindStringSubmatch(have), hashed.FindStringSubmatch(want)
 	if a == nil || b == nil || conflict(a[1], b[1]) || conflict(a[2], b[2]) {
 		return false
 	}
@@ -111,6 +118,12 @@ func sameHash(have, want string) bool {
 	}
 	long, short := strings.ToLower(a[3]), strings.ToLower(b[3])
 	return long == short || (isHash(a[2], long) && strings.HasPrefix(long, short))
+}
+
+// hashStart returns the first characters of a revision's hash, if it has one.
+func hashStart(revision string) string {
+	hash := revision[strings.LastIndexAny(revision, ":/")+1:]
+	return hash[:min(len(hash), sourceHashLength)]
 }
 
 // isHash is false for digits alone, short of a full hash. They are a build number or a date: 1234567 is not 12345678.
