@@ -125,6 +125,16 @@ func TestValuesInAConfigMapAreComparedByDigest(t *testing.T) {
 	s.expect(releaseAt(15, "kind: ConfigMap, valuesKey: web", "image: b", fluxPrepares+", "+fluxCondition("Ready", "False", 1, "ValuesError", "")), "Failed ValuesError")
 }
 
+func TestDigestOfAnotherAlgorithmIsNotCompared(t *testing.T) {
+	t.Parallel()
+	s := newFluxScene(t)
+	release := strings.Replace(releaseAt(10, "kind: ConfigMap", "image: a", fluxReady), "sha256:", "blake3:", 1)
+	s.put(valuesConfigMaps, `metadata: {name: values, resourceVersion: "9"}, data: {values.yaml: "image: a"}`)
+	s.expect(release, "Current")
+	s.put(valuesConfigMaps, `metadata: {name: values, resourceVersion: "11"}, data: {values.yaml: "image: b"}`)
+	s.expect(release, "InProgress ValuesChanged")
+}
+
 func TestValuesInASecretAreComparedByOrder(t *testing.T) {
 	t.Parallel()
 	s := newFluxScene(t)

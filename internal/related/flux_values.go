@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -142,7 +143,8 @@ func (r releaseValues) findNewer(m Member, release flux.Consumer, memory *values
 		}
 	}
 	var unread bool
-	if memory.digest != "" && release.Attempt.Values != "" {
+	// helm-controller can be set to another algorithm.
+	if memory.digest != "" && strings.HasPrefix(release.Attempt.Values, "sha256:") {
 		unread = memory.digest != release.Attempt.Values || release.FailsOnValues()
 	} else {
 		unread = r.isUnread(found, release, memory)
