@@ -29,13 +29,13 @@ func TestInstallWithHelm(t *testing.T) {
 	f.Kubectl("label", "namespace", installNamespace, restrictedLabel)
 	clone := filepath.Join(installWorkspace(t, map[string]string{"values.yaml": installExample(t, "replicas:")}), "rollcall")
 
-	followManual(f, clone, helmInstallLine, "--values=../values.yaml")
+	followManual(f, clone, helmInstallLine, "--values=../values.yaml", "--set=trustedNamespaces={flux-system}")
 	installedCRD(f, groupCRDName)
 	deployment := installedDeployment(f, installNamespace, "rollcall")
 	expectRestrictedAdmission(f, deployment)
 	runAsInstalled(f, deployment)
 	expectInventoryServed(f)
-	// The example trusts only flux-system, and mirrors Helm, so this very release too.
+	// Only flux-system is trusted. The example mirrors Helm, so this very release too.
 	f.Create(f.Group("curious", deployment))
 	f.AwaitGroup("curious", framework.MemberSays("rollcall", "--trusted-namespaces"))
 	f.Eventually("the release's mirror", func() error {

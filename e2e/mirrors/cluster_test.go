@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -69,13 +70,15 @@ func sourceCRDComesAndGoes(f *framework.Fixture) {
 	})
 }
 
-// installMirrorsByTheManual applies the manual's kustomization, and returns
-// the identity and the flags of its Deployment.
+// installMirrorsByTheManual applies the manual's kustomization, as it is for tenants,
+// and returns the identity and the flags of its Deployment.
 func installMirrorsByTheManual(f *framework.Fixture) framework.ControllerSetup {
 	manual, err := os.ReadFile("../../docs/mirrors.md")
 	f.Must(err)
 	_, example, _ := strings.Cut(string(manual), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
+	forTenants := regexp.MustCompile(`--trusted-namespaces=flux-system[\w,-]*`).FindString(string(manual))
+	example = strings.Replace(example, "--trusted-namespaces=*", forTenants, 1)
 	dir := f.T.TempDir()
 	f.Must(os.CopyFS(filepath.Join(dir, "rollcall", "manifests"), os.DirFS("../../manifests")))
 	f.Must(os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte(example), 0o600))
