@@ -19,6 +19,7 @@ import (
 	"rollcall.dev/rollcall/internal/inventory"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/podstate"
+	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/scope"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -155,7 +156,7 @@ func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (aga
 	due := c.age(views)
 	next := newPlan(views, c.storedGroups(), scope.NewLocator(c.config.Policy, snapshot))
 	c.clashes.report(ctx, next.clashes)
-	return earlier(c.write(ctx, next.changes), due)
+	return related.Earlier(c.write(ctx, next.changes), due)
 }
 
 // age brings the records up to the present, and returns when time will next change one, or zero.
@@ -164,18 +165,10 @@ func (c *Controller) age(views []sourceView) (due time.Time) {
 	for _, view := range views {
 		for key, record := range view.records.items {
 			aged, next := record.At(now, stuckAfter)
-			view.records.items[key], due = aged, earlier(due, next)
+			view.records.items[key], due = aged, related.Earlier(due, next)
 		}
 	}
 	return due
-}
-
-// earlier takes zero for never.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }
 
 // write returns when to retry, or zero if nothing waits.
