@@ -163,6 +163,8 @@ func TestWaitsForConfigSyncToObserveTheGeneration(t *testing.T) {
 	f.AwaitGroup("shop", framework.IsReady)
 	f.ExpectNoWrites(func() {
 		f.Update(group, func() { group.Spec.Resources = objects.Refs(settings, f.ConfigMap("extra")) })
+		// Watches are not ordered: a deletion that overtook the spec would rightly be written.
+		f.Settle()
 		f.Delete(settings)
 	})
 }
