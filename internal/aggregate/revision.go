@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/related"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
 )
@@ -68,9 +69,7 @@ func (b *entryBuilder) checkTemplate(old kpt.ResourceStatus, seen *Observed) (re
 		seen.Message = "it does not run this revision: its pod template is that of the revision before"
 	}
 	if failsAt := record.LastTransitionTime.Add(replacedGrace); failsAt.After(b.now.Time) {
-		if seen.Status = kpt.InProgress; b.nextChange.IsZero() || failsAt.Before(b.nextChange) {
-			b.nextChange = failsAt
-		}
+		seen.Status, b.nextChange = kpt.InProgress, related.Earlier(b.nextChange, failsAt)
 	}
 	return record, true
 }

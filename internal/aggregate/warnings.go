@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/related"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -46,9 +47,7 @@ func (b *entryBuilder) withheld(in Input, tally *groupstatus.Tally) map[groupsta
 	if !in.Now.Before(in.RolloutUntil) || !tally.MayBring(groupstatus.AwaitsReadyPods) {
 		return nil
 	}
-	if b.nextChange.IsZero() || in.RolloutUntil.Before(b.nextChange) {
-		b.nextChange = in.RolloutUntil
-	}
+	b.nextChange = related.Earlier(b.nextChange, in.RolloutUntil)
 	return map[groupstatus.Awaits]bool{groupstatus.AwaitsReadyPods: true, groupstatus.AwaitsObjects: tally.MayBring(groupstatus.AwaitsObjects)}
 }
 
