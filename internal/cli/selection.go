@@ -78,6 +78,12 @@ func (f *selectionFlags) in(c cluster, subgroups bool) query.Selection {
 	return selection
 }
 
+// readerOf makes no request. Keep one reader for each cluster: it may hold watches.
+func (f *selectionFlags) readerOf(c cluster) query.Reader { return c.client }
+
+// namesGroups reports whether the user has said which groups, and not only where to look.
+func (f *selectionFlags) namesGroups() bool { return len(f.names) > 0 }
+
 // nothingFound says what was looked for. An empty namespace is left unsaid.
 func (f *selectionFlags) nothingFound(namespace string) string {
 	text := "no group found"

@@ -131,7 +131,7 @@ func (o *statusOptions) read(ctx context.Context, c cluster) query.View {
 	}
 	answer := make(chan query.View, 1)
 	go func() {
-		view, err := c.client.Read(ctx, o.selection(c))
+		view, err := o.readerOf(c).Read(ctx, o.selection(c))
 		view.Trouble = err
 		answer <- view
 	}()
@@ -152,7 +152,7 @@ func (o *statusOptions) selection(c cluster) query.Selection {
 	return o.in(c, o.asTrees())
 }
 
-func (o *statusOptions) asTrees() bool { return len(o.names) > 0 }
+func (o *statusOptions) asTrees() bool { return o.namesGroups() }
 
 func (o *statusOptions) commonNamespace(clusters []cluster) string {
 	if slices.ContainsFunc(clusters, func(c cluster) bool { return c.namespace != clusters[0].namespace }) {

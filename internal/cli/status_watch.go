@@ -63,7 +63,7 @@ func (w *statusWatch) follow(ctx context.Context) <-chan clusterView {
 			continue
 		}
 		go func() {
-			for view := range c.client.Follow(ctx, w.selection(c)) {
+			for view := range w.readerOf(c).Follow(ctx, w.selection(c)) {
 				select {
 				case updates <- clusterView{index: i, view: view}:
 				case <-ctx.Done():

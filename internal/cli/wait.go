@@ -70,7 +70,7 @@ Exit codes:
 
 func (o *waitOptions) validate() error {
 	switch {
-	case len(o.names) == 0 && o.selector == "":
+	case !o.namesGroups() && o.selector == "":
 		return errors.New("name the groups to wait for, or select them with -l")
 	case o.timeout < 0 || o.stableFor < 0:
 		return errors.New("--timeout and --stable-for cannot be negative")
@@ -101,7 +101,7 @@ func (a *app) wait(ctx context.Context, options waitOptions) error {
 	defer progress.print("")
 	options.Revision = strings.TrimSpace(options.Revision)
 	w := &waiter{
-		waitOptions: options, client: cluster.client, inspector: inspector, selection: options.in(cluster, true),
+		waitOptions: options, client: options.readerOf(cluster), inspector: inspector, selection: options.in(cluster, true),
 		gate: gate.New(options.Options), out: a.stdout, started: time.Now(),
 		view: query.View{Loading: true}, decision: gate.Decision{Outcome: gate.Waiting},
 	}

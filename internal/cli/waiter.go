@@ -27,7 +27,7 @@ const (
 // waiter is one run of the wait command.
 type waiter struct {
 	waitOptions
-	client    *query.Client
+	client    query.Reader
 	inspector *inspect.Client
 	selection query.Selection
 	gate      *gate.Gate
