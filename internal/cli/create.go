@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"rollcall.dev/rollcall/internal/cli/query"
-	"rollcall.dev/rollcall/internal/field"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/podtemplate"
 	"rollcall.dev/rollcall/internal/tree"
@@ -103,7 +102,7 @@ func (a *app) create(ctx context.Context, name string, options createOptions) er
 	var refs []kpt.ObjectRef
 	var templates []podtemplate.Digest
 	for _, member := range members {
-		refs, templates = append(refs, member.Ref()), append(templates, podtemplate.DigestOf(field.ObjectOf(member.Object)))
+		refs, templates = append(refs, member.Ref), append(templates, member.Template)
 	}
 	setContents(group, refs, strings.TrimSpace(options.revision), podtemplate.Declare(templates))
 

@@ -24,6 +24,8 @@ var errTooLarge = fmt.Errorf("the input is larger than the limit of %d MiB", Max
 type Input struct {
 	// Paths are files, directories, or "-" for Stdin.
 	Paths []string
+	// Kustomization is a directory to build, in place of Paths.
+	Kustomization string
 	// Recursive includes the subdirectories of a directory.
 	Recursive bool
 	Stdin     io.Reader
@@ -33,6 +35,9 @@ type Input struct {
 
 // String names the input in messages.
 func (in Input) String() string {
+	if in.Kustomization != "" {
+		return in.Kustomization
+	}
 	names := make([]string, len(in.Paths))
 	for i, path := range in.Paths {
 		names[i] = displayName(path)
@@ -50,6 +55,13 @@ func displayName(path string) string {
 // documents returns every document that is not empty. If any file cannot be
 // read or parsed, it returns only an error.
 func (in Input) documents() ([]document, error) {
+	if in.Kustomization != "" {
+		built, err := kustomize(in.Kustomization)
+		if err != nil {
+			return nil, err
+		}
+		return parse(in.Kustomization, built, newAliasBudget())
+	}
 	files, err := in.files()
 	if err != nil {
 		return nil, err

@@ -6,23 +6,32 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"rollcall.dev/rollcall/internal/field"
+	"rollcall.dev/rollcall/internal/podtemplate"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
+// Member is what a group needs to know of a manifest.
+type Member struct {
+	// Ref is as it was written, so it may lack the namespace.
+	Ref      kpt.ObjectRef
+	Template podtemplate.Digest
+}
+
 // Members returns what the input would put in a cluster, each object once, as
 // the members of a group. An input with no such object is an error.
-func (in Input) Members(group kpt.GroupRef) ([]Object, error) {
+func (in Input) Members(group kpt.GroupRef) ([]Member, error) {
 	objects, err := in.Objects()
 	if err != nil {
 		return nil, err
 	}
 	self := kpt.ObjectRef{Group: kpt.GroupVersion.Group, Kind: kpt.Kind, Namespace: group.Namespace, Name: group.Name}
 	seen := map[kpt.ObjectRef]bool{self: true}
-	var members []Object
+	var members []Member
 	for _, object := range objects {
 		member := object.Ref()
 		if member.Group == "kustomize.config.k8s.io" {
-			return nil, object.origin.errorf("this is input for kustomize: pipe the output of kustomize build to -f - instead")
+			return nil, object.origin.errorf("this is input for kustomize: give its directory to -k instead")
 		}
 		if why := whyLeftOut(object); why != "" {
 			in.Note(fmt.Sprintf("left out %s %s: %s", member.Kind, cmp.Or(member.Name, object.GetGenerateName()), why))
@@ -35,7 +44,7 @@ func (in Input) Members(group kpt.GroupRef) ([]Object, error) {
 		identity.Namespace = cmp.Or(member.Namespace, group.Namespace)
 		if !seen[identity] {
 			seen[identity] = true
-			members = append(members, object)
+			members = append(members, Member{Ref: member, Template: podtemplate.DigestOf(field.ObjectOf(object.Object))})
 		}
 	}
 	if len(members) == 0 {

@@ -24,7 +24,7 @@ func TestMembersAreWhatStaysInTheCluster(t *testing.T) {
 	members, err := in.Members(shop)
 	var got []kpt.ObjectRef
 	for _, member := range members {
-		got = append(got, member.Ref())
+		got = append(got, member.Ref)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -40,7 +40,7 @@ func TestInputThatMakesNoGroup(t *testing.T) {
 	for text, want := range map[string]string{
 		hook:                          "no object in standard input can be a member",
 		"{apiVersion: v1, kind: Pod}": "this Pod has no metadata.name",
-		"{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization}": "pipe the output of kustomize build",
+		"{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization}": "give its directory to -k",
 	} {
 		_, err := piped(text).Members(shop)
 		wantError(t, err, want)
