@@ -93,6 +93,10 @@ func (c *Controller) Stop() error {
 	return c.Process().Stop(stopTimeout)
 }
 
+// Pause freezes the controller, as a starved node or a suspended machine does.
+// Its connections stay open, and what they deliver piles up. Resume it before Stop.
+func (c *Controller) Pause() (resume func(), err error) { return c.Process().Pause() }
+
 // Kill ends the controller with no chance to clean up.
 func (c *Controller) Kill() {
 	c.expectExit()

@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"rollcall.dev/rollcall/e2e/framework/loopback"
 	"rollcall.dev/rollcall/e2e/framework/process"
 	kptv1alpha1 "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	rollcallv1alpha1 "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
@@ -53,10 +54,13 @@ type ControlPlane struct {
 	dir           string
 	admin         *rest.Config
 	apiServerArgs []string
+	etcdURL       string
+	fsync         bool
 	// keeper is set if the servers belong to another process; see Shared.
 	keeper io.Closer
 
 	mu        sync.Mutex
+	etcd      *process.Process
 	apiServer *process.Process
 	children  []*process.Process
 }
@@ -80,11 +84,15 @@ func Start(ctx context.Context, options Options) (*ControlPlane, error) {
 }
 
 func (c *ControlPlane) start(ctx context.Context, options Options) error {
-	etcdURL, err := c.startEtcd(ctx, options.Fsync)
+	clients, err := loopback.Address()
 	if err != nil {
 		return err
 	}
-	if err := c.configureAPIServer(etcdURL, options.APIServerFlags); err != nil {
+	c.etcdURL, c.fsync = "http://"+clients, options.Fsync
+	if err := c.startEtcd(ctx); err != nil {
+		return err
+	}
+	if err := c.configureAPIServer(options.APIServerFlags); err != nil {
 		return err
 	}
 	if err := c.StartAPIServer(ctx); err != nil {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -24,26 +23,7 @@ import (
 // startTimeout allows for several control planes starting on a busy machine.
 const startTimeout = 4 * time.Minute
 
-func (c *ControlPlane) startEtcd(ctx context.Context, fsync bool) (url string, err error) {
-	clients, err := loopback.Address()
-	if err != nil {
-		return "", err
-	}
-	url = "http://" + clients
-	etcd, err := c.spawn(tools.Etcd,
-		"--data-dir="+filepath.Join(c.dir, "etcd"),
-		"--listen-client-urls="+url,
-		"--advertise-client-urls="+url,
-		"--listen-peer-urls=http://127.0.0.1:0",
-		"--unsafe-no-fsync="+strconv.FormatBool(!fsync),
-		"--log-level=warn")
-	if err != nil {
-		return "", err
-	}
-	return url, awaitHealthy(ctx, etcd, http.DefaultClient, url+"/health")
-}
-
-func (c *ControlPlane) configureAPIServer(etcdURL string, extraFlags []string) error {
+func (c *ControlPlane) configureAPIServer(extraFlags []string) error {
 	address, err := loopback.Address()
 	if err != nil {
 		return err
@@ -66,7 +46,7 @@ func (c *ControlPlane) configureAPIServer(etcdURL string, extraFlags []string) e
 	c.admin = &rest.Config{Host: "https://" + address, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: cert}, QPS: -1}
 	keyFile := filepath.Join(c.dir, "tls.key")
 	c.apiServerArgs = append([]string{
-		"--etcd-servers=" + etcdURL,
+		"--etcd-servers=" + c.etcdURL,
 		"--bind-address=" + host,
 		"--secure-port=" + port,
 		"--advertise-address=" + host,

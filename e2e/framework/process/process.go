@@ -84,8 +84,13 @@ func (p *Process) Wait() *os.ProcessState {
 	return p.cmd.ProcessState
 }
 
-// Signal sends a signal, such as SIGSTOP to freeze the process.
+// Signal sends a signal.
 func (p *Process) Signal(signal os.Signal) error { return p.cmd.Process.Signal(signal) }
+
+// Pause freezes the process. Resume may be called more than once.
+func (p *Process) Pause() (resume func(), err error) {
+	return sync.OnceFunc(func() { _ = p.Signal(syscall.SIGCONT) }), p.Signal(syscall.SIGSTOP)
+}
 
 // Kill ends the process at once, if it still runs, and waits for it.
 func (p *Process) Kill() {
