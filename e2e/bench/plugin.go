@@ -6,10 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"rollcall.dev/rollcall/e2e/framework/objects"
-	"rollcall.dev/rollcall/e2e/tools"
 )
 
 const (
@@ -36,38 +34,55 @@ func pluginStatus(ctx context.Context, b *bench) ([]row, error) {
 	}
 	running.stop()
 
-	var times, floors []time.Duration
-	for range 1 + pluginRuns { // The first fills kubectl's discovery cache.
-		took, err := b.site.timeKubectl(ctx, large.Name, "rollcall", "status", large.Name, "--namespace", large.Namespace)
-		if err != nil {
-			return nil, err
-		}
-		floor, err := b.site.timeKubectl(ctx, large.Name, "get", "rg", large.Name, "--namespace", large.Namespace, "-o", "json")
-		if err != nil {
-			return nil, err
-		}
-		times, floors = append(times, took), append(floors, floor)
+	took, floor, err := b.site.race(ctx, pluginRuns,
+		command{args: []string{"rollcall", "status", large.Name, "--namespace", large.Namespace}, wanted: large.Name},
+		command{args: []string{"get", "rg", large.Name, "--namespace", large.Namespace, "-o", "json"}, wanted: large.Name})
+	if err != nil {
+		return nil, err
 	}
-	return []row{timeRow("status of 5,000 members", median(times[1:]), median(floors[1:]), 1.5)}, b.site.cluster.Client.Delete(ctx, large)
+	return []row{timeRow("status of 5,000 members", took, floor, 1.5)}, b.site.cluster.Client.Delete(ctx, large)
 }
 
-// timeKubectl fails unless the output has the wanted text.
-func (s *site) timeKubectl(ctx context.Context, wanted string, args ...string) (time.Duration, error) {
-	kubectl, err := tools.Kubectl.Path()
+// directWait runs no controller.
+func directWait(ctx context.Context, b *bench) ([]row, error) {
+	file, err := b.site.writeManifest()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	plugin, err := tools.Plugin()
+	took, floor, err := b.site.race(ctx, pluginRuns,
+		command{args: []string{"rollcall", "wait", "-f", file}, wanted: fmt.Sprintf("%d/%[1]d current", appSize)},
+		command{args: []string{"get", "-f", file}, wanted: "member-", times: appSize})
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	cmd := s.cluster.Command(ctx, kubectl, args...)
-	cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(plugin)+string(os.PathListSeparator)+os.Getenv("PATH"))
-	start := time.Now()
-	output, err := cmd.CombinedOutput()
-	took := time.Since(start)
-	if err != nil || !strings.Contains(string(output), wanted) {
-		return 0, fmt.Errorf("kubectl %s ended with %s and printed: %.500s", strings.Join(args, " "), cmd.ProcessState, output)
+	return []row{timeRow("wait -f on 50 objects", took, floor, 1.5)}, nil
+}
+
+// writeManifest saves the members of oneApp in a file that goes with the control plane.
+func (s *site) writeManifest() (string, error) {
+	manifest, err := manifestOf(theApp.members(s.groups[0].Name, 0))
+	if err != nil {
+		return "", err
 	}
-	return took, nil
+	file := filepath.Join(filepath.Dir(s.cluster.Kubeconfig), "app.yaml")
+	return file, os.WriteFile(file, []byte(manifest), 0o600)
+}
+
+// directStatus runs no controller.
+func directStatus(ctx context.Context, b *bench) ([]row, error) {
+	var kinds []string
+	for kind := range b.site.memberKinds() {
+		kinds = append(kinds, strings.ToLower(kind.GroupKind().String()))
+	}
+	status := command{args: []string{"rollcall", "status", "-A", "--direct"}, wanted: " Ready ", times: releaseCount}
+	get := command{args: []string{"get", strings.Join(kinds, ","), "-A", "-o", "json"}, wanted: `"name": "member-`, times: releaseCount * appSize}
+	took, floor, err := b.site.race(ctx, 3, status, get)
+	if err != nil {
+		return nil, err
+	}
+	peak, err := b.site.peakOf(ctx, status)
+	if err != nil {
+		return nil, err
+	}
+	return []row{timeRow("status of 200 releases", took, floor, 1), memoryRow("peak memory", peak, 150)}, nil
 }

@@ -36,6 +36,9 @@ var scenarios = []scenario{
 	{name: "kinds-paged", workload: &fiftyKinds, paged: true, measure: coldKinds},
 	{name: "secrets", workload: &oneSecret, measure: unlistedSecrets},
 	{name: "secrets-paged", workload: &oneSecret, paged: true, measure: unlistedSecrets},
+	{name: "direct-wait", workload: &oneApp, measure: directWait},
+	{name: "fleet", workload: &oneApp, measure: fleet},
+	{name: "direct-status", workload: &helmReleases, measure: directStatus},
 }
 
 func choose(only string) ([]scenario, error) {
