@@ -1,4 +1,4 @@
-// Package v1alpha1 holds the HealthRule API.
+// Package v1alpha1 holds Rollcall's own APIs.
 //
 // +kubebuilder:object:generate=true
 // +groupName=rollcall.dev
@@ -16,12 +16,13 @@ const (
 	Resource = "healthrules"
 )
 
-// GroupVersion is the API group and version of HealthRule.
+// GroupVersion is the API group and version of all kinds here.
 var GroupVersion = schema.GroupVersion{Group: "rollcall.dev", Version: "v1alpha1"}
 
-// AddToScheme registers HealthRule and its list.
+// AddToScheme registers the kinds and their lists.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &HealthRule{}, &HealthRuleList{})
+	scheme.AddKnownTypes(GroupVersion, &ResourceGroupHistory{}, &ResourceGroupHistoryList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }
