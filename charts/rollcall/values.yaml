@@ -23,7 +23,7 @@ trustedNamespaces: null
 # A label selector. Only the groups that match it are served.
 watchFilter: ""
 
-# Any of flux, argocd and helm. helm needs trustedNamespaces or singleNamespace.
+# Any of flux, argocd, helm and workloads. helm needs trustedNamespaces or singleNamespace.
 mirrors: []
 
 # Any of ocagent, prometheus and otlp.

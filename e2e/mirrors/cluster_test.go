@@ -32,6 +32,7 @@ func TestMirrorsOnTheirOwnCluster(t *testing.T) {
 	t.Run("installed by the manual", func(t *testing.T) { mirrorsInstalledByTheManual(framework.On(t, cluster)) })
 	t.Run("500 sources", func(t *testing.T) { fiveHundredSources(framework.On(t, cluster)) })
 	t.Run("CRD without subgroups", func(t *testing.T) { mirrorsWithoutSubgroups(framework.On(t, cluster)) })
+	t.Run("a tenant cannot hide a workload", func(t *testing.T) { tenantCannotHideAWorkload(framework.On(t, cluster)) })
 }
 
 func sourceCRDComesAndGoes(f *framework.Fixture) {

@@ -72,6 +72,8 @@ type Inventory struct {
 	Syncs groupstatus.Syncs
 	// Release is set for a Helm release that could be read. It is shared, so copy it before changing it.
 	Release *groupstatus.Release
+	// Part is all that a record holds if its source has Gather.
+	Part *Part
 
 	// application is set for an Application that can be read, and never changes.
 	application *applicationFacts
@@ -93,9 +95,12 @@ func (i Inventory) Equal(other Inventory) bool {
 		i.Revision == other.Revision && i.SourceStatus == other.SourceStatus && i.sequence == other.sequence &&
 		i.Syncs == other.Syncs && reflect.DeepEqual(i.application, other.application) &&
 		i.flux.equal(other.flux) && i.Automatic == other.Automatic && slices.Equal(i.Heads, other.Heads) &&
-		i.Release.Equal(other.Release) && i.attempt == other.attempt &&
+		i.Release.Equal(other.Release) && i.attempt == other.attempt && reflect.DeepEqual(i.Part, other.Part) &&
 		slices.Equal(i.keepEarlier, other.keepEarlier) && slices.Equal(i.Members, other.Members)
 }
+
+// Ignored reports whether a reader had no use for the object.
+func (i Inventory) Ignored() bool { return i.Equal(Inventory{}) }
 
 func (i Inventory) failedToRead(err error) Inventory {
 	return Inventory{Key: i.Key, Revision: i.Revision, sequence: i.sequence, SourceStatus: unreadable(err)}

@@ -20,7 +20,7 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-var sources = []*Source{Flux, ArgoCD, Helm}
+var sources = []*Source{Flux, ArgoCD, Helm, Workloads}
 
 // Source describes where one tool keeps its inventories, and how to read them.
 type Source struct {
@@ -38,6 +38,9 @@ type Source struct {
 	// which is set with them, returns the record as they leave it.
 	Inputs   []Reader
 	Complete func(Inventory, FindInput) Inventory
+	// Gather is set instead of Complete if no object holds an inventory. Records and
+	// Inputs then give parts, and it makes inventories of those that are not taken.
+	Gather func(parts []*Part, taken func(*Part) bool) []Inventory
 	// Forgeable is true if ordinary rights in a namespace suffice to write a record.
 	Forgeable bool
 }
@@ -50,7 +53,8 @@ type FindInput func(schema.GroupKind, types.NamespacedName) (_ Inventory, visibl
 type Reader struct {
 	Kind                         schema.GroupKind
 	LabelSelector, FieldSelector string
-	// Read keeps nothing of the object but what it returns.
+	MetadataOnly                 bool
+	// Read keeps nothing of the object but what it returns, which is the zero value to ignore it.
 	Read func(*Object) Inventory
 }
 

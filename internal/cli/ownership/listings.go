@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/inventory"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -65,26 +66,7 @@ func (o Object) Inventory() string {
 
 func (o Object) ownedBy(group *groupstatus.Group) bool {
 	if source := group.Reading.Source; source != nil && !source.IsSync() {
-		return o.appliedBy(source.ObjectRef)
+		return inventory.MarksOf(&o.meta).AppliedBy(source.ObjectRef)
 	}
 	return o.Inventory() != "" && o.Inventory() == group.Labels[kpt.LabelInventoryID]
-}
-
-// appliedBy reads the marks that Flux, Helm and Argo CD put on what they apply.
-func (o Object) appliedBy(source kpt.ObjectRef) bool {
-	labels, annotations := o.meta.Labels, o.meta.Annotations
-	switch source.Kind {
-	case "Kustomization":
-		return labels["kustomize.toolkit.fluxcd.io/name"] == source.Name && labels["kustomize.toolkit.fluxcd.io/namespace"] == source.Namespace
-	case "Release":
-		// Flux can store a release in another namespace than the one it is for.
-		return annotations["meta.helm.sh/release-name"] == source.Name &&
-			(annotations["meta.helm.sh/release-namespace"] == source.Namespace || labels["helm.toolkit.fluxcd.io/name"] != "")
-	case "Application":
-		application, _, _ := strings.Cut(annotations["argocd.argoproj.io/tracking-id"], ":")
-		application = cmp.Or(application, labels["argocd.argoproj.io/instance"], labels["app.kubernetes.io/instance"])
-		return application == source.Name || application == source.Namespace+"_"+source.Name
-	default:
-		return false
-	}
 }

@@ -55,10 +55,20 @@ func newPlan(views []sourceView, groups map[types.NamespacedName]*groupstore.Gro
 	p := &plan{views: views, groups: groups, locator: locator, wanted: map[types.NamespacedName]*content{}}
 	var deletions []change
 	for _, view := range views {
+		if view.Gather != nil {
+			continue
+		}
 		if view.records.health.Readable() {
 			p.planListed(view)
 		}
 		deletions = append(deletions, p.planUnlisted(view)...)
+	}
+	for _, view := range views {
+		if view.Gather != nil {
+			view = p.gathered(view)
+			p.planListed(view)
+			deletions = append(deletions, p.planUnlisted(view)...)
+		}
 	}
 	for _, key := range p.link() {
 		stored := p.stored(key)
@@ -124,8 +134,7 @@ func (p *plan) planUnlisted(view sourceView) (deletions []change) {
 		case health.Phase == reflector.Live:
 			deletions = append(deletions, change{key: key, stored: stored})
 		case health.Phase == reflector.Failing:
-			unknown := inventory.SourceStatus{Status: kpt.Unknown, Reason: health.Reason, Message: health.Message}
-			p.wanted[key] = contentOf(view.Ref(name), inventory.Inventory{SourceStatus: unknown}, stored)
+			p.wanted[key] = contentOf(view.Ref(name), inventory.Inventory{SourceStatus: cannotWatch(health)}, stored)
 		default:
 			p.wanted[key] = contentOf(view.Ref(name), lastKnown(stored), stored)
 		}

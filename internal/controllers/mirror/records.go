@@ -30,6 +30,7 @@ func (c *Controller) newRecordWatch(reader inventory.Reader) *recordWatch {
 		NewFeed: func(resource schema.GroupVersionResource) reflector.Feed[inventory.Inventory] {
 			return reflector.NewFeed(c.config.Client, reflector.Target{
 				Resource: resource, Namespace: c.config.Policy.Namespace, LabelSelector: reader.LabelSelector, FieldSelector: reader.FieldSelector,
+				MetadataOnly: reader.MetadataOnly,
 			}, reader.Read)
 		},
 		NewStore: func() controllers.Store[inventory.Inventory] {
@@ -57,14 +58,25 @@ func (s *recordStore) Items() (map[types.NamespacedName]inventory.Inventory, ref
 
 // Replace implements reflector.Store.
 func (s *recordStore) Replace(items map[types.NamespacedName]inventory.Inventory, _ reflector.Listing) {
+	// A new map, since one never shrinks, and nearly every pod is ignored.
+	kept := map[types.NamespacedName]inventory.Inventory{}
+	for key, record := range items {
+		if !record.Ignored() {
+			kept[key] = record
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.records.items = items
+	s.records.items = kept
 	s.changed()
 }
 
 // Put implements reflector.Store.
-func (s *recordStore) Put(key types.NamespacedName, record inventory.Inventory, _ reflector.Version) {
+func (s *recordStore) Put(key types.NamespacedName, record inventory.Inventory, version reflector.Version) {
+	if record.Ignored() {
+		s.Delete(key, record, version)
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if before, known := s.records.items[key]; known {
@@ -80,8 +92,10 @@ func (s *recordStore) Put(key types.NamespacedName, record inventory.Inventory, 
 func (s *recordStore) Delete(key types.NamespacedName, _ inventory.Inventory, _ reflector.Version) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.records.items, key)
-	s.changed()
+	if _, known := s.records.items[key]; known {
+		delete(s.records.items, key)
+		s.changed()
+	}
 }
 
 // SetHealth implements reflector.Store.
