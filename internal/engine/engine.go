@@ -61,6 +61,8 @@ type Config struct {
 	// OtherControllerSeen reports that the other controller is known to run, and not only
 	// that it may. Our own conditions are then taken off each group. Call Resync when that begins.
 	OtherControllerSeen func() bool
+	// Reflectors tunes the watches of members and related objects.
+	Reflectors reflector.Options
 	// StuckAfter is how long trouble may last before it is Failed; 0 means 10 minutes.
 	StuckAfter time.Duration
 	// Concurrency is how many groups are worked on at once.
@@ -87,8 +89,11 @@ func New(c Config) *Engine {
 	resolver := typeresolver.New(c.Client, c.Discovery, c.Clock, c.Log.WithName("types"))
 	groups := groupstore.New(c.Policy, c.Clock)
 	resources := resourcemap.New(c.Policy, c.StuckAfter, c.Clock)
+	if c.Reflectors.Once {
+		resources.ListedOnce()
+	}
 	watches := watch.NewManager(watch.Config{
-		Client: c.Client, Namespace: c.Policy.Namespace, Map: resources, Types: resolver, StuckAfter: c.StuckAfter,
+		Client: c.Client, Reflectors: c.Reflectors, Map: resources, Types: resolver, StuckAfter: c.StuckAfter,
 		Metrics: c.Metrics, Clock: c.Clock, Log: c.Log.WithName("watch"),
 	})
 	events := make(chan event.TypedGenericEvent[types.NamespacedName])

@@ -30,6 +30,9 @@ type builder struct {
 
 func (b builder) node(ref kpt.GroupRef) *Node {
 	group := b.index[ref].Group
+	if denied := b.index[ref].Denied; denied != nil {
+		return &Node{Namespace: ref.Namespace, Name: ref.Name, State: Unknown, Reason: ReasonSourceUnreadable, Message: denied.Error()}
+	}
 	if group == nil {
 		return &Node{Namespace: ref.Namespace, Name: ref.Name, State: NotFound, Reason: string(NotFound), Message: "no such group"}
 	}

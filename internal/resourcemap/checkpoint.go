@@ -100,7 +100,7 @@ func (m *Map) Checkpoints(groups []types.NamespacedName, after time.Time) []*Che
 			continue
 		}
 		for _, member := range g.spec.Members {
-			if kind := m.kinds[member.Kind.GroupKind]; member.IsWatched() && kind.hasStatus {
+			if kind := m.kindOf(member); member.IsWatched() && kind.hasStatus {
 				add(kind, kind.served, member.Key)
 			}
 		}

@@ -39,7 +39,7 @@ func newCrowd(groups int) *crowd {
 			c.first = spec
 		}
 	}
-	c.kind = c.kinds[widget.GroupKind]
+	c.kind = c.kinds[kindScope{GroupKind: widget.GroupKind}]
 	c.kind.Replace(objects, reflector.Listing{})
 	c.kind.SetHealth(reflector.Health{Phase: reflector.Live})
 	c.OnTouched(func(keys []types.NamespacedName) { c.touched = append(c.touched, keys...) })

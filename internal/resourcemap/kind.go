@@ -8,6 +8,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/related"
+	"rollcall.dev/rollcall/internal/scope"
 	"rollcall.dev/rollcall/internal/typeresolver"
 )
 
@@ -15,7 +16,8 @@ import (
 // no group lists the kind, the map drops it. Listing the kind again makes a new
 // Kind, so that no observation outlives its watch.
 type Kind struct {
-	m *Map
+	m     *Map
+	scope kindScope
 
 	served    typeresolver.Type
 	hasStatus bool
@@ -31,8 +33,27 @@ type Kind struct {
 	groups map[*group]int
 }
 
-func newKind(m *Map, name schema.GroupKind) *Kind {
-	return &Kind{m: m, hasStatus: !related.MetadataOnly(name), listeners: map[types.NamespacedName][]*group{}, groups: map[*group]int{}}
+// kindScope is what one watch of members covers.
+type kindScope struct {
+	schema.GroupKind
+	namespace string
+}
+
+func (m *Map) scopeOfKind(member scope.Member) kindScope {
+	if m.policy.ByNamespace {
+		return kindScope{member.Kind.GroupKind, member.Key.Namespace}
+	}
+	return kindScope{member.Kind.GroupKind, m.policy.Namespace}
+}
+
+// kindOf needs the lock.
+func (m *Map) kindOf(member scope.Member) *Kind { return m.kinds[m.scopeOfKind(member)] }
+
+// Namespace is where the kind is to be watched, or empty for everywhere.
+func (k *Kind) Namespace() string { return k.scope.namespace }
+
+func newKind(m *Map, covered kindScope) *Kind {
+	return &Kind{m: m, scope: covered, hasStatus: !related.MetadataOnly(covered.GroupKind), listeners: map[types.NamespacedName][]*group{}, groups: map[*group]int{}}
 }
 
 func (k *Kind) addListener(key types.NamespacedName, g *group) {

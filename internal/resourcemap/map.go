@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 
@@ -48,19 +47,20 @@ type Map struct {
 	clock         clock.PassiveClock
 	touched       func([]types.NamespacedName)
 	wantedChanged func()
+	watchLag      time.Duration
 
 	mu      sync.RWMutex
 	groups  map[types.NamespacedName]*group
-	kinds   map[schema.GroupKind]*Kind
+	kinds   map[kindScope]*Kind
 	related map[RelatedScope]*RelatedStore
 }
 
 // New returns an empty map. A stuckAfter of 0 means the default.
 func New(policy scope.Policy, stuckAfter time.Duration, clock clock.PassiveClock) *Map {
 	return &Map{
-		policy: policy, stuckAfter: stuckAfter, clock: clock,
+		policy: policy, stuckAfter: stuckAfter, clock: clock, watchLag: watchLag,
 		touched: func([]types.NamespacedName) {}, wantedChanged: func() {},
-		groups: map[types.NamespacedName]*group{}, kinds: map[schema.GroupKind]*Kind{}, related: map[RelatedScope]*RelatedStore{},
+		groups: map[types.NamespacedName]*group{}, kinds: map[kindScope]*Kind{}, related: map[RelatedScope]*RelatedStore{},
 	}
 }
 
@@ -71,6 +71,9 @@ func (m *Map) OnTouched(touched func([]types.NamespacedName)) { m.touched = touc
 // OnWantedChanged sets the function to call when Wanted would answer
 // differently. Call it before the map is used. The function must not block.
 func (m *Map) OnWantedChanged(changed func()) { m.wantedChanged = changed }
+
+// ListedOnce says that no watch follows a list, so none can be behind another. Call it before the map is used.
+func (m *Map) ListedOnce() { m.watchLag = 0 }
 
 // Track indexes a group's members, in place of any earlier spec.
 func (m *Map) Track(key types.NamespacedName, spec *Spec) {
@@ -107,9 +110,9 @@ func (m *Map) reindex(g *group, spec *Spec) {
 		if !member.IsWatched() {
 			continue
 		}
-		kind := m.kinds[member.Kind.GroupKind]
+		kind := m.kindOf(member)
 		if kind.removeListener(member.Key, g); len(kind.groups) == 0 {
-			delete(m.kinds, member.Kind.GroupKind)
+			delete(m.kinds, kind.scope)
 			m.wantedChanged()
 		}
 	}
@@ -117,10 +120,10 @@ func (m *Map) reindex(g *group, spec *Spec) {
 }
 
 func (m *Map) kindFor(member scope.Member) *Kind {
-	kind := m.kinds[member.Kind.GroupKind]
+	kind := m.kindOf(member)
 	if kind == nil {
-		kind = newKind(m, member.Kind.GroupKind)
-		m.kinds[member.Kind.GroupKind] = kind
+		kind = newKind(m, m.scopeOfKind(member))
+		m.kinds[kind.scope] = kind
 	}
 	if kind.served != member.Kind.Type {
 		kind.served = member.Kind.Type

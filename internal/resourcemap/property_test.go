@@ -120,7 +120,9 @@ func TestAnySequenceOfEventsEqualsAMapBuiltFromScratch(t *testing.T) {
 				touched[key] = true
 			}
 		})
-		watched := func(kind string) *Kind { return m.kinds[schema.GroupKind{Group: "a.io", Kind: kind}] }
+		watched := func(kind string) *Kind {
+			return m.kinds[kindScope{GroupKind: schema.GroupKind{Group: "a.io", Kind: kind}}]
+		}
 
 		t.Repeat(map[string]func(*rapid.T){
 			"track": func(t *rapid.T) {

@@ -55,7 +55,7 @@ func newRelatedFixture(t *testing.T, policy scope.Policy, refinement related.Ref
 	clock, web := clocktesting.NewFakeClock(noon), memberOf("a.io", "A", "web")
 	f := &relatedFixture{Map: New(policy, 0, clock), t: t, clock: clock}
 	f.Track(shop, &Spec{Members: []scope.Member{web}})
-	f.kind = f.kinds[web.Kind.GroupKind]
+	f.kind = f.kindOf(web)
 	observation := Observe(1, aggregate.Marks{}, Finding{Verdict: health.Verdict{Status: kpt.Current}, Refinement: refinement})
 	f.kind.Replace(map[types.NamespacedName]Observation{web.Key: observation}, reflector.Listing{})
 	f.kind.SetHealth(reflector.Health{Phase: reflector.Live})

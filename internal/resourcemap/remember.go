@@ -49,7 +49,7 @@ func (m *Map) absenceOf(member scope.Member) related.Absence {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	absence := related.Absence{Kind: member.Kind.GroupKind, Key: member.Key}
-	if kind := m.kinds[absence.Kind]; kind != nil {
+	if kind := m.kindOf(member); kind != nil {
 		absence.ListedAt, absence.ListVersion, absence.Deletion = kind.listedAt, uint64(kind.listVersion), uint64(kind.deletions.of(member.Key))
 	}
 	return absence

@@ -118,7 +118,7 @@ func (v *viewer) observeAll(members []scope.Member) []aggregate.Observed {
 	observed := make([]aggregate.Observed, len(members))
 	for i, member := range members {
 		if member.IsWatched() {
-			v.observe(v.m.kinds[member.Kind.GroupKind], member.Key, &observed[i])
+			v.observe(v.m.kindOf(member), member.Key, &observed[i])
 		} else {
 			observed[i] = aggregate.Observed{Status: member.Kind.Status, Reason: member.Kind.Reason, Message: member.Kind.Message}
 		}

@@ -22,7 +22,7 @@ var (
 func tracking(member scope.Member, objects map[types.NamespacedName]Observation) (*Map, *Kind) {
 	m := newMap()
 	m.Track(shop, &Spec{Members: []scope.Member{member}, SeenAt: time.Now().Add(-time.Hour)})
-	kind := m.kinds[member.Kind.GroupKind]
+	kind := m.kindOf(member)
 	kind.Replace(objects, reflector.Listing{StartedAt: noon, Version: 10})
 	kind.SetHealth(reflector.Health{Phase: reflector.Live})
 	return m, kind

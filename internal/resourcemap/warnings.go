@@ -63,7 +63,7 @@ func (v *viewer) setWarning(member *aggregate.Observed, warning related.Warning)
 		v.warnings.byMember[member.ID] = warning
 	}
 	// The workload that has just been applied may be the one that is awaited.
-	if seenBy := v.warnings.allAppliedAt.Add(watchLag); warning.Awaits == groupstatus.AwaitsObjects && (seenBy.After(v.now) || v.warnings.allAppliedAt.IsZero()) {
+	if seenBy := v.warnings.allAppliedAt.Add(v.m.watchLag); warning.Awaits == groupstatus.AwaitsObjects && (seenBy.After(v.now) || v.warnings.allAppliedAt.IsZero()) {
 		if member.Warning.Awaits = groupstatus.AwaitsReadyPods; seenBy.After(v.now) {
 			v.NextChange = related.Earlier(v.NextChange, seenBy)
 		}

@@ -34,6 +34,8 @@ type Policy struct {
 	Filter labels.Selector
 	// Trusted, unless nil, lists the namespaces whose groups see other namespaces.
 	Trusted []string
+	// ByNamespace has members read only in the namespaces where groups list them.
+	ByNamespace bool
 }
 
 // Serves reports whether a group's status is this controller's to write.

@@ -43,6 +43,8 @@ type Resolver struct {
 	requested     atomic.Bool
 	crds          *reflector.Cache[*servedType]
 	apiServices   *reflector.Cache[aggregatedAPI]
+	// demand is nil unless OnDemand was called.
+	demand *onDemand
 
 	// The rest belongs to the goroutine of Start.
 	known         knowledge
@@ -83,11 +85,9 @@ func (r *Resolver) Refresh() {
 func (r *Resolver) Start(ctx context.Context) error {
 	var watches sync.WaitGroup
 	defer watches.Wait()
-	options := reflector.Options{Log: r.log.V(1), DeniedRetry: time.Minute}
-	crds := reflector.NewFeed(r.client, reflector.Target{Resource: crdResource}, servedTypeOf)
-	services := reflector.NewFeed(r.client, reflector.Target{Resource: apiServiceResource}, aggregatedAPIOf)
-	watches.Go(func() { _ = reflector.New(crds, r.crds, options).Start(ctx) })
-	watches.Go(func() { _ = reflector.New(services, r.apiServices, options).Start(ctx) })
+	if r.demand == nil {
+		r.startWatches(ctx, &watches)
+	}
 
 	for {
 		select {
@@ -99,10 +99,21 @@ func (r *Resolver) Start(ctx context.Context) error {
 		case <-r.clock.After(r.nextDiscovery().Sub(r.clock.Now())):
 			r.discover(ctx)
 		}
-		if synced := r.readWatches(); synced && (r.discoveryDown || !r.discoveredAt.IsZero()) {
+		if r.demand != nil {
+			r.describeWanted(ctx)
+			r.publish()
+		} else if synced := r.readWatches(); synced && (r.discoveryDown || !r.discoveredAt.IsZero()) {
 			r.publish()
 		}
 	}
+}
+
+func (r *Resolver) startWatches(ctx context.Context, watches *sync.WaitGroup) {
+	options := reflector.Options{Log: r.log.V(1), DeniedRetry: time.Minute}
+	crds := reflector.NewFeed(r.client, reflector.Target{Resource: crdResource}, servedTypeOf)
+	services := reflector.NewFeed(r.client, reflector.Target{Resource: apiServiceResource}, aggregatedAPIOf)
+	watches.Go(func() { _ = reflector.New(crds, r.crds, options).Start(ctx) })
+	watches.Go(func() { _ = reflector.New(services, r.apiServices, options).Start(ctx) })
 }
 
 func (r *Resolver) nextDiscovery() time.Time {
@@ -126,6 +137,9 @@ func (r *Resolver) discover(ctx context.Context) {
 	attemptCtx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
 	found, err := discover(attemptCtx, r.discovery)
+	if r.demand != nil && ctx.Err() == nil {
+		r.demand.report(err)
+	}
 	switch {
 	case err == nil:
 		if r.discoveryDown {
@@ -193,6 +207,9 @@ func (r *Resolver) readWatches() (synced bool) {
 func (r *Resolver) publish() {
 	snapshot := r.known.snapshot()
 	snapshot.discoveredAt, snapshot.discoveryDown = r.discoveredAt, r.discoveryDown
+	if r.demand != nil {
+		r.demand.addDescriptions(snapshot)
+	}
 	r.current.Store(snapshot)
 	for _, changed := range r.subscribers {
 		changed()

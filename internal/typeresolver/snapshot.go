@@ -31,6 +31,8 @@ type Type struct {
 	PromisesConditions bool
 	// PrintsHealth is true if its CRD has a printer column for a phase, or for the condition Ready or Available.
 	PrintsHealth bool
+	// Undescribed is true while those two are not known: see Resolver.Describe.
+	Undescribed bool
 }
 
 // GVR returns the resource.

@@ -15,6 +15,7 @@ import (
 // kindWatch is the reflector of one kind, and the type and rule that it judges by.
 type kindWatch struct {
 	served    typeresolver.Type
+	namespace string
 	rule      *health.Rule
 	reflector *reflector.Reflector[resourcemap.Observation]
 	stop      context.CancelFunc
@@ -38,14 +39,14 @@ func (k reportingKind) SetHealth(state reflector.Health) {
 func (m *Manager) startKind(ctx context.Context, kind *resourcemap.Kind, served typeresolver.Type) *kindWatch {
 	m.Log.V(1).Info("Watching", "kind", served.GroupKind.String(), "version", served.Version)
 	store := reportingKind{Kind: kind, name: served.GroupKind, manager: m}
-	follower := reflector.New(m.feedFor(served), store, m.reflectorOptions())
-	return &kindWatch{served: served, rule: m.ruleFor(served), reflector: follower, stop: m.run(ctx, follower.Start)}
+	follower := reflector.New(m.feedFor(served, kind.Namespace()), store, m.reflectorOptions())
+	return &kindWatch{served: served, namespace: kind.Namespace(), rule: m.ruleFor(served), reflector: follower, stop: m.run(ctx, follower.Start)}
 }
 
 func (m *Manager) relist(watch *kindWatch, served typeresolver.Type) {
 	m.Log.V(1).Info("Listing again", "kind", served.GroupKind.String(), "version", served.Version)
 	watch.served, watch.rule = served, m.ruleFor(served)
-	watch.reflector.Relist(m.feedFor(served))
+	watch.reflector.Relist(m.feedFor(served, watch.namespace))
 }
 
 func (m *Manager) ruleFor(served typeresolver.Type) *health.Rule {
@@ -55,8 +56,8 @@ func (m *Manager) ruleFor(served typeresolver.Type) *health.Rule {
 	return m.judge.RuleFor(served.GroupKind)
 }
 
-func (m *Manager) feedFor(served typeresolver.Type) reflector.Feed[resourcemap.Observation] {
-	target := reflector.Target{Resource: served.GVR(), Namespace: m.Namespace, MetadataOnly: related.MetadataOnly(served.GroupKind)}
+func (m *Manager) feedFor(served typeresolver.Type, namespace string) reflector.Feed[resourcemap.Observation] {
+	target := reflector.Target{Resource: served.GVR(), Namespace: namespace, MetadataOnly: related.MetadataOnly(served.GroupKind)}
 	if target.MetadataOnly {
 		return reflector.NewFeed(m.Client, target, observeMetadata)
 	}

@@ -33,11 +33,11 @@ const (
 // Config is what a Manager works with.
 type Config struct {
 	Client rest.Interface
-	// Namespace, if set, confines every watch.
-	Namespace string
-	Map       *resourcemap.Map
-	Metrics   *metrics.Store
-	Types     *typeresolver.Resolver
+	// Reflectors tunes every reflector, but for its log and clock.
+	Reflectors reflector.Options
+	Map        *resourcemap.Map
+	Metrics    *metrics.Store
+	Types      *typeresolver.Resolver
 	// StuckAfter goes into each verdict's facts.
 	StuckAfter time.Duration
 	Clock      clock.WithTicker
@@ -180,7 +180,9 @@ func (m *Manager) refuse(kind *resourcemap.Kind, name schema.GroupKind, reason, 
 }
 
 func (m *Manager) reflectorOptions() reflector.Options {
-	return reflector.Options{Log: m.Log, Clock: m.Clock}
+	options := m.Reflectors
+	options.Log, options.Clock = m.Log, m.Clock
+	return options
 }
 
 // run starts a reflector. The function that it returns stops it, and waits.

@@ -51,6 +51,8 @@ type Facts struct {
 	OtherControllerActive bool
 	// HandingBack is true if the write is the one that takes our conditions off for that controller.
 	HandingBack bool
+	// Local is true if the status stays in memory, where it is in no syncer's way and costs nothing.
+	Local bool
 	// RetryAt ends the back-off after a failed write.
 	RetryAt time.Time
 	Limiter Limiter
@@ -117,6 +119,9 @@ type Status struct {
 // Decide returns the first reason to hold a write, if there is one.
 func Decide(f Facts) Decision {
 	group := f.Group
+	if f.Local {
+		f.Limiter, group.PendingSince = Limiter{}, time.Time{}
+	}
 	switch {
 	case f.OtherControllerActive && !f.HandingBack:
 		return Decision{Hold: OtherControllerActive}
@@ -146,7 +151,7 @@ func Decide(f Facts) Decision {
 	switch {
 	case status.Syncing:
 		return Decision{Hold: WatchSyncing}
-	case yieldUntil(group, status).After(f.Now):
+	case !f.Local && yieldUntil(group, status).After(f.Now):
 		return Decision{Hold: YieldingToSyncer, Until: yieldUntil(group, status)}
 	case needsLiveWatches && status.Interrupted:
 		return Decision{Hold: WatchInterrupted}

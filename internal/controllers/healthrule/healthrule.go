@@ -52,6 +52,12 @@ type Config struct {
 	Watches Watches
 	Clock   clock.WithTicker
 	Log     logr.Logger
+	// Reflector tunes the watch of rules, but for its log, clock and retries.
+	Reflector reflector.Options
+	// ReadOnly leaves the rules' statuses alone.
+	ReadOnly bool
+	// OnForbidden, if set, is called whenever there are no rules for lack of permission.
+	OnForbidden func()
 }
 
 // Controller reconciles the HealthRules.
@@ -71,6 +77,8 @@ type Controller struct {
 func New(config Config) *Controller {
 	c := &Controller{config: config, writer: kube.NewWriter(config.Client, ruleResource).WithTimeout(controllers.SerialWriteTimeout)}
 	c.queue = controllers.New(controllers.Options{Name: "healthrule", Reconcile: c.reconcile, Clock: config.Clock, Log: config.Log})
+	options := config.Reflector
+	options.Log, options.DeniedRetry, options.Clock = config.Log, deniedRetry, config.Clock
 	c.rules = &controllers.KindWatch[*rollcall.HealthRule]{
 		Kind: ruleKind.GroupKind(),
 		// The Go type fits one version, whichever the server prefers.
@@ -81,7 +89,7 @@ func New(config Config) *Controller {
 		NewStore: func() controllers.Store[*rollcall.HealthRule] {
 			return reflector.NewCache[*rollcall.HealthRule](c.enqueue)
 		},
-		Options: reflector.Options{Log: config.Log, DeniedRetry: deniedRetry, Clock: config.Clock},
+		Options: options,
 	}
 	config.Types.Subscribe(c.enqueue)
 	return c
@@ -105,7 +113,9 @@ func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (aga
 	// Without permission, as under --namespace, there are no rules. But no
 	// failure drops a rule that is in force: that could turn members Current.
 	if state.Reason == reflector.ReasonForbidden && len(c.compiled) == 0 {
-		rules = nil
+		if rules = nil; c.config.OnForbidden != nil {
+			c.config.OnForbidden()
+		}
 	} else if !state.Readable() {
 		c.config.Watches.RulesFailing(state)
 		return time.Time{}
@@ -113,6 +123,9 @@ func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (aga
 	c.compile(rules)
 	judge := health.NewJudge(slices.Collect(maps.Values(c.compiled))...)
 	c.config.Watches.SetJudge(judge)
+	if c.config.ReadOnly {
+		return time.Time{}
+	}
 	return c.writeStatuses(ctx, rules, judge)
 }
 

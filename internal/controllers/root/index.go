@@ -72,6 +72,10 @@ func (c *Controller) build(key types.NamespacedName, group *groupstore.Group) {
 		c.waiting[key] = true
 		c.Types.Refresh()
 		return
+	case c.askForDescriptions(built.kinds):
+		c.setIndexed(key, nil)
+		c.waiting[key] = true
+		return
 	default:
 		c.Metrics.TrackGroup(key)
 		c.Map.Track(key, c.resolve(group))
@@ -118,6 +122,17 @@ func (c *Controller) kindsOf(group *groupstore.Group) map[schema.GroupKind]*type
 		kinds[typed] = c.locator.Resolve(typed)
 	}
 	return kinds
+}
+
+// askForDescriptions reports whether any of the kinds cannot be judged yet, for lack of its schema.
+func (c *Controller) askForDescriptions(kinds map[schema.GroupKind]*typeresolver.Resolution) (asked bool) {
+	for _, kind := range kinds {
+		if kind.Undescribed && kind.Group != kpt.GroupVersion.Group {
+			c.Types.Describe(kind.Type)
+			asked = true
+		}
+	}
+	return asked
 }
 
 func anyUnserved(kinds map[schema.GroupKind]*typeresolver.Resolution) bool {

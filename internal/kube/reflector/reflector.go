@@ -53,6 +53,8 @@ type Options struct {
 	// PagedList lists with plain requests, never through a watch, so the first
 	// list needs no permission to watch.
 	PagedList bool
+	// Once, with PagedList, opens no watch: the store stays Live as it was listed.
+	Once bool
 	// WatchLength is when the server is asked to end each watch, which bounds how
 	// long a dead connection goes unnoticed. The default is 5 to 10 minutes.
 	WatchLength time.Duration

@@ -106,6 +106,11 @@ func (s *session[T]) listAndWatch(ctx context.Context) error {
 			return err
 		}
 	}
+	if s.options.Once {
+		s.health.live(ctx)
+		<-ctx.Done()
+		return ctx.Err()
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	events, err := s.watch(ctx)
