@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
+	"net/url"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"rollcall.dev/rollcall/internal/cli/query"
+	"rollcall.dev/rollcall/internal/groupstatus"
 )
+
+const readingGroups = "reading the groups"
 
 // cluster is one context of the kubeconfig.
 type cluster struct {
@@ -22,6 +24,9 @@ type cluster struct {
 	client    *query.Client
 	// err says why there is no client.
 	err error
+	// contact tells whether one of several has answered any request.
+	contact *contact
+	noted   map[string]bool
 }
 
 // namespace needs no kubeconfig.
@@ -39,7 +44,7 @@ func (a *app) currentCluster() (cluster, error) {
 }
 
 func (a *app) connect(context string, loader clientcmd.ClientConfig) cluster {
-	c := cluster{context: context}
+	c := cluster{context: context, contact: &contact{}, noted: map[string]bool{}}
 	if c.namespace, _, c.err = loader.Namespace(); c.err != nil {
 		return c
 	}
@@ -47,42 +52,72 @@ func (a *app) connect(context string, loader clientcmd.ClientConfig) cluster {
 		return c
 	}
 	c.config.WarningHandler = warningPrinter{a}
+	if context != "" {
+		c.config.Wrap(c.contact.observe)
+	}
 	c.client, c.err = query.NewClient(c.config)
 	return c
 }
 
-func (a *app) allClusters() ([]cluster, error) {
-	kubeconfig, err := a.connection.ToRawKubeConfigLoader().RawConfig()
-	if err != nil {
-		return nil, err
+// about names the cluster before a text, if there are several.
+func (c cluster) about(text string) string {
+	if c.context == "" || text == "" {
+		return text
 	}
-	if len(kubeconfig.Contexts) == 0 {
-		return nil, errors.New("the kubeconfig has no contexts")
-	}
-	overrides := &clientcmd.ConfigOverrides{Timeout: *a.connection.Timeout}
-	overrides.Context.Namespace = *a.connection.Namespace
-	overrides.AuthInfo.Impersonate, overrides.AuthInfo.ImpersonateGroups = *a.connection.Impersonate, *a.connection.ImpersonateGroup
-	overrides.AuthInfo.ImpersonateUID = *a.connection.ImpersonateUID
-
-	var clusters []cluster
-	for _, name := range slices.Sorted(maps.Keys(kubeconfig.Contexts)) {
-		clusters = append(clusters, a.connect(name, clientcmd.NewNonInteractiveClientConfig(kubeconfig, name, overrides, nil)))
-	}
-	return clusters, nil
+	return c.context + ": " + text
 }
 
-// refuseSingleClusterFlags keeps one cluster's address or credentials from
-// being ignored, or sent to all the others.
-func refuseSingleClusterFlags(changed func(flag string) bool) error {
-	for _, flag := range []string{
-		"context", "cluster", "user", "server", "token", "client-certificate", "client-key",
-		"certificate-authority", "tls-server-name", "insecure-skip-tls-verify",
-	} {
-		if changed(flag) {
-			return fmt.Errorf("--%s is about one cluster, so it cannot go with --all-contexts", flag)
+func (c cluster) blame(err error) error {
+	if c.context == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", c.context, err)
+}
+
+// standIn is the node of a cluster that has no group to show.
+func (c cluster) standIn(state groupstatus.State, reason, message string) *groupstatus.Node {
+	return &groupstatus.Node{Context: c.context, State: state, Reason: reason, Message: message}
+}
+
+// unread returns the node for a view that cannot be shown, and else nil.
+func (c cluster) unread(view query.View) *groupstatus.Node {
+	switch {
+	case errors.Is(view.Trouble, query.ErrNotServed):
+		return c.standIn(groupstatus.Unknown, "NotServed", view.Trouble.Error())
+	case view.Trouble != nil:
+		return c.standIn(groupstatus.Unreachable, string(groupstatus.Unreachable), withoutURL(view.Trouble).Error())
+	case view.Loading:
+		return c.standIn(groupstatus.Unknown, "Loading", readingGroups)
+	default:
+		return nil
+	}
+}
+
+// own marks nodes as this cluster's.
+func (c cluster) own(nodes []*groupstatus.Node) []*groupstatus.Node {
+	for _, node := range nodes {
+		node.Context = c.context
+	}
+	return nodes
+}
+
+// sayNotes prints those of a view's notes that are new.
+func (a *app) sayNotes(c cluster, view query.View) {
+	for _, note := range view.Notes {
+		if !c.noted[note] {
+			c.noted[note] = true
+			a.stdout.print("") // A frame cannot be erased once other text has moved it.
+			a.say("note", c.about(note))
 		}
 	}
-	return nil
+}
+
+// withoutURL drops the long query of a request, keeping the cause and address.
+func withoutURL(err error) error {
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		return request.Err
+	}
+	return err
 }
 
 type warningPrinter struct{ *app }

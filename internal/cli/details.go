@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -54,11 +53,9 @@ func (a *app) addDetails(ctx context.Context, clusters []cluster, nodes []*group
 			} else {
 				unread[i] = inspector.AddDetails(ctx, trees, options.logLines)
 			}
-			if unread[i] != "" && c.context != "" {
-				unread[i] = c.context + ": " + unread[i]
-			}
+			unread[i] = c.about(unread[i])
 		})
 	}
 	reads.Wait()
-	return strings.Join(slices.DeleteFunc(unread, func(text string) bool { return text == "" }), "; ")
+	return joinNonEmpty(unread)
 }

@@ -7,25 +7,23 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"rollcall.dev/rollcall/internal/cli/query"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/tree"
 )
 
-// contextTimeout is how long one of several clusters may take, unless
-// --request-timeout says otherwise.
-const contextTimeout = 5 * time.Second
-
 type statusOptions struct {
 	selectionFlags
-	all, watch, allContexts bool
-	logLines                int
-	format                  format
+	fleet        fleetFlags
+	all, watch   bool
+	labelColumns []string
+	logLines     int
+	format       format
 }
 
 func (a *app) statusCommand() *cobra.Command {
@@ -38,6 +36,9 @@ through its subgroups with the problems first, each with its cause and age.`,
 		Example: `  # What is broken anywhere?
   kubectl rollcall status -A --all-contexts
 
+  # Does production run what staging runs?
+  kubectl rollcall status shop --contexts 'staging,prod-*'
+
   # Why is this group not ready?
   kubectl rollcall status shop --logs 20
 
@@ -48,7 +49,7 @@ through its subgroups with the problems first, each with its cause and age.`,
 			if err := cmp.Or(options.parse(args), options.validate()); err != nil {
 				return err
 			}
-			clusters, err := a.clustersFor(cmd, options.allContexts)
+			clusters, err := a.clustersFor(cmd, options.fleet)
 			if err != nil {
 				return err
 			}
@@ -61,7 +62,8 @@ through its subgroups with the problems first, each with its cause and age.`,
 	options.addTo(cmd)
 	cmd.Flags().BoolVar(&options.all, "all", false, "List healthy members too")
 	cmd.Flags().BoolVarP(&options.watch, "watch", "w", false, "Keep showing changes")
-	cmd.Flags().BoolVar(&options.allContexts, "all-contexts", false, "Ask every cluster of the kubeconfig")
+	cmd.Flags().StringSliceVarP(&options.labelColumns, "label-columns", "L", nil, "Show these labels of each group, as in team,tier")
+	a.addFleetFlags(cmd, &options.fleet)
 	addLogsFlag(cmd, &options.logLines, 0)
 	addFormatFlag(cmd, &options.format, string(formatWide))
 	return cmd
@@ -73,35 +75,27 @@ func (o *statusOptions) validate() error {
 		return errNegativeLogs
 	case o.logLines > 0 && (o.watch || !o.asTrees()):
 		return errors.New("--logs needs the name of a group, and cannot go with --watch")
-	default:
-		return nil
 	}
-}
-
-func (a *app) clustersFor(cmd *cobra.Command, allContexts bool) ([]cluster, error) {
-	if !allContexts {
-		current, err := a.currentCluster()
-		return []cluster{current}, err
+	for _, key := range o.labelColumns {
+		if len(validation.IsQualifiedName(key)) > 0 {
+			return fmt.Errorf("-L takes the keys of labels, and %q is none", key)
+		}
 	}
-	if err := refuseSingleClusterFlags(cmd.Flags().Changed); err != nil {
-		return nil, err
-	}
-	return a.allClusters()
+	return nil
 }
 
 func (a *app) status(ctx context.Context, clusters []cluster, options *statusOptions) error {
 	views := make([]query.View, len(clusters))
-	var reads sync.WaitGroup
+	inParallel(clusters, func(i int, c cluster) { views[i] = options.read(ctx, c) })
 	for i, c := range clusters {
-		reads.Go(func() { views[i] = options.read(ctx, c) })
+		a.sayNotes(c, views[i])
 	}
-	reads.Wait()
-	if !options.allContexts && views[0].Trouble != nil {
+	if !options.fleet.given() && views[0].Trouble != nil {
 		return views[0].Trouble
 	}
 
 	nodes, missing := options.nodes(clusters, views), error(nil)
-	if !options.allContexts {
+	if !options.fleet.given() {
 		nodes, missing = withoutMissing(nodes)
 	} else if !slices.ContainsFunc(views, func(view query.View) bool { return view.Trouble == nil }) {
 		missing = errors.New("no cluster could be read")
@@ -135,16 +129,22 @@ func (o *statusOptions) read(ctx context.Context, c cluster) query.View {
 		view.Trouble = err
 		answer <- view
 	}()
-	if !o.allContexts {
+	if !o.fleet.given() {
 		return <-answer
 	}
 	// A credential plugin heeds no context, so the read is left behind.
-	timeout := cmp.Or(c.config.Timeout, contextTimeout)
-	select {
-	case view := <-answer:
-		return view
-	case <-time.After(timeout):
-		return query.View{Trouble: fmt.Errorf("no answer within %s", timeout)}
+	silent, overdue := time.After(c.patience()), time.After(max(c.patience(), fleetReadTimeout))
+	for {
+		select {
+		case view := <-answer:
+			return view
+		case <-silent:
+			if err := c.silence(); err != nil {
+				return query.View{Trouble: err}
+			}
+		case <-overdue:
+			return query.View{Trouble: fmt.Errorf("the groups could not be read within %s", max(c.patience(), fleetReadTimeout))}
+		}
 	}
 }
 
@@ -165,19 +165,14 @@ func (o *statusOptions) commonNamespace(clusters []cluster) string {
 func (o *statusOptions) nodes(clusters []cluster, views []query.View) []*groupstatus.Node {
 	var nodes []*groupstatus.Node
 	for i, view := range views {
-		found := []*groupstatus.Node{{State: groupstatus.Unreachable, Reason: string(groupstatus.Unreachable)}}
-		switch {
-		case errors.Is(view.Trouble, query.ErrNotServed):
-			found[0].Overrule(groupstatus.Unknown, "NotServed", view.Trouble.Error())
-		case view.Trouble != nil:
-			found[0].Message = withoutURL(view.Trouble).Error()
-		default:
-			found = view.Trees()
+		if unread := clusters[i].unread(view); unread != nil {
+			nodes = append(nodes, unread)
+		} else {
+			nodes = append(nodes, clusters[i].own(view.Trees())...)
 		}
-		for _, node := range found {
-			node.Context = clusters[i].context
-		}
-		nodes = append(nodes, found...)
+	}
+	for _, node := range nodes {
+		node.ShowLabels(o.labelColumns)
 	}
 	groupstatus.SortWorstFirst(nodes)
 	if !o.asTrees() {
@@ -203,13 +198,15 @@ func withoutMissing(nodes []*groupstatus.Node) ([]*groupstatus.Node, error) {
 }
 
 func (o *statusOptions) render(style tree.Style, nodes []*groupstatus.Node) (string, error) {
-	style.Wide, style.All = o.format == formatWide, o.all
+	style.Wide, style.All, style.Labels = o.format == formatWide, o.all, o.labelColumns
 	switch {
 	case o.format.structured():
 		return encodeItems(o.format, nodes)
+	case o.asTrees() && o.fleet.given():
+		return style.Comparison(nodes), nil
 	case o.asTrees():
 		return style.Trees(nodes), nil
 	default:
-		return style.Groups(nodes, o.allNamespaces || o.allContexts), nil
+		return style.Groups(nodes, o.allNamespaces || o.fleet.given()), nil
 	}
 }

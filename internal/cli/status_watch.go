@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
+	"slices"
 	"time"
 
 	"rollcall.dev/rollcall/internal/cli/query"
@@ -13,11 +13,6 @@ import (
 // frameInterval is how often a terminal is redrawn, at most.
 const frameInterval = 100 * time.Millisecond
 
-type clusterView struct {
-	index int
-	view  query.View
-}
-
 // statusWatch shows the clusters' views until it is interrupted.
 type statusWatch struct {
 	*statusOptions
@@ -26,6 +21,8 @@ type statusWatch struct {
 	views    []query.View
 	nodes    []*groupstatus.Node
 
+	// overdue is set once the clusters have had their time to answer.
+	overdue  bool
 	started  bool
 	changes  tree.ChangeLog
 	document string
@@ -38,12 +35,18 @@ func (a *app) watchStatus(ctx context.Context, clusters []cluster, options *stat
 	updates := w.follow(ctx)
 	frames := time.NewTicker(frameInterval)
 	defer frames.Stop()
-	for w.out.err == nil {
+	var overdue <-chan time.Time
+	if i := slices.IndexFunc(clusters, func(c cluster) bool { return c.err == nil }); i >= 0 && w.fleet.given() {
+		overdue = time.After(clusters[i].patience())
+	}
+	var err error
+	for err == nil && w.out.err == nil {
 		select {
 		case update := <-updates:
-			if err := w.update(update); err != nil {
-				return err
-			}
+			a.sayNotes(clusters[update.index], update.view)
+			err = w.update(update)
+		case <-overdue:
+			err = w.leaveSilentBehind()
 		case <-frames.C:
 			if w.started && w.inPlace() {
 				text, _ := w.text()
@@ -51,25 +54,20 @@ func (a *app) watchStatus(ctx context.Context, clusters []cluster, options *stat
 			}
 		}
 	}
-	return nil
+	return err
 }
 
 func (w *statusWatch) follow(ctx context.Context) <-chan clusterView {
 	updates := make(chan clusterView, len(w.clusters))
 	for i, c := range w.clusters {
-		w.views[i].Trouble = errors.New("no answer yet")
-		if c.err != nil {
+		if w.views[i].Loading = true; c.err != nil {
 			updates <- clusterView{index: i, view: query.View{Trouble: c.err}}
-			continue
 		}
-		go func() {
-			for view := range w.readerOf(c).Follow(ctx, w.selection(c)) {
-				select {
-				case updates <- clusterView{index: i, view: view}:
-				case <-ctx.Done():
-				}
-			}
-		}()
+	}
+	for i, c := range w.clusters {
+		if c.err == nil {
+			go forward(ctx, i, w.readerOf(c).Follow(ctx, w.selection(c)), updates)
+		}
 	}
 	return updates
 }
@@ -78,13 +76,32 @@ func (w *statusWatch) inPlace() bool { return w.out.interactive() && !w.format.s
 
 func (w *statusWatch) update(update clusterView) error {
 	view := update.view
-	if !w.allContexts && view.Trouble != nil && (view.Fatal || !w.started) {
+	if !w.fleet.given() && view.Trouble != nil && (view.Fatal || !w.started) {
 		return view.Trouble
 	}
-	if view.Loading {
+	if view.Loading && view.Trouble == nil {
 		return nil
 	}
+	view.Loading = false
 	w.views[update.index] = view
+	return w.show()
+}
+
+func (w *statusWatch) leaveSilentBehind() error {
+	w.overdue = true
+	for i, c := range w.clusters {
+		if err := c.silence(); err != nil && w.views[i].Loading {
+			w.views[i] = query.View{Trouble: err}
+		}
+	}
+	return w.show()
+}
+
+// show holds back what cannot be redrawn until every cluster has had its say.
+func (w *statusWatch) show() error {
+	if !w.inPlace() && !w.overdue && slices.ContainsFunc(w.views, func(view query.View) bool { return view.Loading }) {
+		return nil
+	}
 	w.nodes = w.statusOptions.nodes(w.clusters, w.views)
 	first := !w.started
 	w.started = true

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"rollcall.dev/rollcall/internal/cli/gate"
-	"rollcall.dev/rollcall/internal/cli/query"
 )
 
 const defaultLogLines = 10
@@ -19,6 +18,7 @@ const defaultLogLines = 10
 type waitOptions struct {
 	selectionFlags
 	gate.Options
+	fleet              fleetFlags
 	timeout, stableFor time.Duration
 	keepWaiting        bool
 	logLines           int
@@ -43,6 +43,9 @@ Exit codes:
 		Example: `  # Gate a pipeline on the commit that it pushed
   kubectl rollcall wait shop --revision "$(git rev-parse HEAD)" --timeout 10m --fail-after 2m
 
+  # Pass once every production cluster runs it
+  kubectl rollcall wait shop --contexts 'prod-*' --revision "$(git rev-parse HEAD)"
+
   # Give failures time to heal, and require a quiet minute
   kubectl rollcall wait -l team=payments -A --fail-after 2m --keep-waiting --stable-for 1m`,
 		ValidArgsFunction: a.completeGroups(0),
@@ -53,7 +56,11 @@ Exit codes:
 			if cmd.Flags().Changed("stable-for") {
 				options.StableFor = &options.stableFor
 			}
-			return a.wait(cmd.Context(), options)
+			clusters, err := a.clustersFor(cmd, options.fleet)
+			if err != nil {
+				return err
+			}
+			return a.wait(cmd.Context(), clusters, &options)
 		},
 	}
 	options.addTo(cmd)
@@ -63,6 +70,7 @@ Exit codes:
 	cmd.Flags().DurationVar(&options.FailAfter, "fail-after", 0, "Fail once trouble that needs a person, such as a bad image or a crash loop, has lasted this long")
 	cmd.Flags().BoolVar(&options.Strict, "strict", false, "Do not pass while there is a warning, such as a selector that matches no pod")
 	cmd.Flags().BoolVar(&options.keepWaiting, "keep-waiting", false, "On a failure, wait until the time-out for it to heal")
+	a.addFleetFlags(cmd, &options.fleet)
 	addLogsFlag(cmd, &options.logLines, defaultLogLines)
 	addFormatFlag(cmd, &options.format)
 	return cmd
@@ -85,27 +93,22 @@ func (o *waitOptions) validate() error {
 	}
 }
 
-func (a *app) wait(ctx context.Context, options waitOptions) error {
-	cluster, err := a.currentCluster()
-	if err != nil {
-		return err
-	}
-	inspector, err := a.inspector(cluster)
-	if err != nil {
-		return err
+func (a *app) wait(ctx context.Context, clusters []cluster, options *waitOptions) error {
+	options.Revision = strings.TrimSpace(options.Revision)
+	w := &waiter{waitOptions: options, app: a, started: time.Now()}
+	for _, c := range clusters {
+		awaited, err := a.await(c, options)
+		if err != nil {
+			return c.blame(err)
+		}
+		w.clusters = append(w.clusters, awaited)
 	}
 	progress := a.stdout
 	if options.format.structured() {
 		progress = newConsole(a.stderr)
 	}
 	defer progress.print("")
-	options.Revision = strings.TrimSpace(options.Revision)
-	w := &waiter{
-		waitOptions: options, client: options.readerOf(cluster), inspector: inspector, selection: options.in(cluster, true),
-		gate: gate.New(options.Options), out: a.stdout, started: time.Now(),
-		view: query.View{Loading: true}, decision: gate.Decision{Outcome: gate.Waiting},
-	}
-	w.display = &waitDisplay{out: progress, started: w.started, nothingFound: options.nothingFound(cluster.namespace)}
+	w.display = &waitDisplay{out: progress, started: w.started}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	return w.run(ctx)

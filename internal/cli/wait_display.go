@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -18,69 +17,76 @@ const problemsWhileWaiting = 5
 
 // waitDisplay shows a progress bar on a terminal, and a line per change elsewhere.
 type waitDisplay struct {
-	out          *console
-	started      time.Time
-	nothingFound string
-
-	changes  tree.ChangeLog
-	lastNote string
+	out     *console
+	started time.Time
 }
 
-func (d *waitDisplay) changed(view query.View, decision gate.Decision) {
-	if d.out.interactive() || (view.Loading && view.Trouble == nil) {
+func (d *waitDisplay) changed(c *awaitedCluster) {
+	if d.out.interactive() || (c.view.Loading && c.trouble() == nil) {
 		return
 	}
-	if view.Trouble == nil {
-		d.out.log(d.changes.Lines(decision.Nodes)...)
+	if c.trouble() == nil {
+		d.out.log(c.changes.Lines(c.decision.Nodes)...)
 	}
-	note := d.note(view, decision)
-	if note != d.lastNote && note != "" {
-		d.out.log(tree.Plain(note))
+	note := c.note()
+	if note != c.lastNote && note != "" {
+		d.out.log(tree.Plain(c.about(note)))
 	}
-	d.lastNote = note
+	c.lastNote = note
 }
 
 // note explains a wait that no group explains.
-func (d *waitDisplay) note(view query.View, decision gate.Decision) string {
-	switch {
-	case errors.Is(view.Trouble, query.ErrNotServed):
-		return view.Trouble.Error()
-	case view.Trouble != nil:
-		return "cannot read the groups: " + withoutURL(view.Trouble).Error()
-	case view.Loading:
-		return "reading the groups"
+func (c *awaitedCluster) note() string {
+	switch trouble, decision := c.trouble(), c.decision; {
+	case errors.Is(trouble, query.ErrNotServed):
+		return trouble.Error()
+	case trouble != nil:
+		return "cannot read the groups: " + withoutURL(trouble).Error()
+	case c.view.Loading:
+		return readingGroups
 	case len(decision.Nodes) == 0:
-		return d.nothingFound
-	case decision.Outcome == gate.Ready && decision.Hold > 0:
+		return c.nothingFound
+	case decision.Outcome == gate.Ready && decision.Hold > 0 && !decision.Since.IsZero():
 		return fmt.Sprintf("ready since %s, which must last %s", decision.Since.Format(time.TimeOnly), decision.Hold)
 	default:
 		return decision.Deferred
 	}
 }
 
-// withoutURL drops the long query of a request, keeping the cause and address.
-func withoutURL(err error) error {
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		return request.Err
-	}
-	return err
-}
-
-func (d *waitDisplay) redraw(view query.View, decision gate.Decision) {
+func (d *waitDisplay) redraw(clusters []*awaitedCluster) {
 	if !d.out.interactive() {
 		return
 	}
 	style := d.out.style()
 	style.MaxProblems = problemsWhileWaiting
-	frame := style.Progress(decision.Nodes, strings.TrimSpace(d.elapsed()+"  "+d.note(view, decision)))
-	if view.Trouble == nil && !view.Loading {
-		frame += style.Trees(notReady(decision.Nodes))
-	}
-	d.out.redraw(frame)
+	nodes := nodesOf(clusters)
+	elapsed := time.Since(d.started).Truncate(time.Second).String()
+	d.out.redraw(style.Progress(nodes, strings.TrimSpace(elapsed+"  "+progressNote(clusters))) + style.Trees(notReady(nodes)))
 }
 
-func (d *waitDisplay) elapsed() string {
-	return time.Since(d.started).Truncate(time.Second).String()
+// progressNote counts several clusters, and explains the first that no tree will.
+func progressNote(clusters []*awaitedCluster) string {
+	if clusters[0].context == "" {
+		return clusters[0].note()
+	}
+	passing, note := 0, ""
+	for _, c := range clusters {
+		if c.is(gate.Ready) && c.readable() {
+			passing++
+		} else if note == "" && c.readable() {
+			note = c.about(c.note())
+		}
+	}
+	return joinNonEmpty([]string{fmt.Sprintf("%d of %d clusters pass", passing, len(clusters)), note})
+}
+
+// nodesOf returns the trees of all clusters, worst first.
+func nodesOf(clusters []*awaitedCluster) (nodes []*groupstatus.Node) {
+	for _, c := range clusters {
+		nodes = append(nodes, c.nodes()...)
+	}
+	groupstatus.SortWorstFirst(nodes)
+	return nodes
 }
 
 func notReady(nodes []*groupstatus.Node) []*groupstatus.Node {

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"rollcall.dev/rollcall/internal/cli/gate"
@@ -22,39 +24,52 @@ type waitReport struct {
 	Message  string `json:"message,omitempty"`
 	// Unread says which details could not be read.
 	Unread string `json:"unread,omitempty"`
-	// Items is empty if the groups cannot be read.
+	// Items is empty if the groups cannot be read. One of several clusters then has an item that says so.
 	Items []*groupstatus.Node `json:"items"`
 }
 
-// reportOn takes a final decision.
-func reportOn(decision gate.Decision) waitReport {
-	switch decision.Outcome {
+// reportOn takes clusters whose decisions are final. The highest outcome counts.
+func reportOn(deciding []*awaitedCluster) waitReport {
+	outcome := gate.Ready
+	for _, c := range deciding {
+		outcome = max(outcome, c.decision.Outcome)
+	}
+	var decisive []*groupstatus.Node
+	for _, c := range deciding {
+		if c.decision.Outcome == outcome {
+			decisive = append(decisive, c.decision.Decisive...)
+		}
+	}
+	switch outcome {
 	case gate.Ready:
-		return waitReport{Outcome: "Ready", ExitCode: exitOK, Items: decision.Nodes}
+		return waitReport{Outcome: "Ready", ExitCode: exitOK}
 	case gate.Superseded:
-		return waitReport{Outcome: "Superseded", ExitCode: exitSuperseded, Message: "superseded: " + summarize(decision.Decisive), Items: decision.Nodes}
+		return waitReport{Outcome: "Superseded", ExitCode: exitSuperseded, Message: "superseded: " + summarize(decisive)}
 	default:
-		return waitReport{Outcome: "Failed", ExitCode: exitFailed, Message: "failed: " + summarize(decision.Decisive), Items: decision.Nodes}
+		return waitReport{Outcome: "Failed", ExitCode: exitFailed, Message: "failed: " + summarize(decisive)}
 	}
 }
 
-func (w *waiter) reportOnTimeout() waitReport {
-	cause := w.display.note(w.view, w.decision)
-	if cause == "" {
-		cause = summarize(w.decision.Decisive)
+// reportOnTimeout takes the clusters that are in the way.
+func (w *waiter) reportOnTimeout(behind []*awaitedCluster) waitReport {
+	causes := make([]string, len(behind))
+	for i, c := range behind {
+		causes[i] = cmp.Or(c.about(c.note()), summarize(c.decision.Decisive))
 	}
-	report := waitReport{Outcome: "TimedOut", ExitCode: exitTimedOut, Message: fmt.Sprintf("timed out after %s: %s", w.timeout, cause)}
-	if w.view.Trouble == nil && !w.view.Loading {
-		report.Items = w.decision.Nodes
-	}
-	return report
+	return waitReport{Outcome: "TimedOut", ExitCode: exitTimedOut, Message: fmt.Sprintf("timed out after %s: %s", w.timeout, firstFew(causes))}
 }
 
 // conclude prints the report, and returns the exit that it calls for.
 func (w *waiter) conclude(ctx context.Context, report waitReport) error {
-	report.Unread = w.inspector.AddDetails(ctx, notReady(report.Items), w.logLines)
+	unread := make([]string, len(w.clusters))
+	inParallel(w.clusters, func(i int, c *awaitedCluster) {
+		if c.readable() {
+			unread[i] = c.about(c.inspector.AddDetails(ctx, notReady(c.decision.Nodes), w.logLines))
+		}
+	})
+	report.Items, report.Unread = nodesOf(w.clusters), joinNonEmpty(unread)
 	w.display.out.print("")
-	style := w.out.style()
+	style := w.app.stdout.style()
 	style.MaxProblems = problemsInReport
 	switch {
 	case w.format.structured():
@@ -63,11 +78,11 @@ func (w *waiter) conclude(ctx context.Context, report waitReport) error {
 		if err != nil {
 			return err
 		}
-		w.out.print(document)
+		w.app.stdout.print(document)
 	case report.ExitCode == exitOK:
-		w.out.print(style.Headlines(report.Items))
+		w.app.stdout.print(style.Headlines(report.Items))
 	default:
-		w.out.print(style.Trees(notReady(report.Items)) + unreadLine(report.Unread))
+		w.app.stdout.print(style.Trees(notReady(report.Items)) + unreadLine(report.Unread))
 	}
 	if report.ExitCode == exitOK {
 		return nil
@@ -83,12 +98,20 @@ func unreadLine(unread string) string {
 }
 
 func summarize(nodes []*groupstatus.Node) string {
-	var parts []string
-	for _, node := range nodes[:min(len(nodes), groupsInSummary)] {
-		parts = append(parts, tree.Title(node)+" ("+node.Message+")")
+	parts := make([]string, len(nodes))
+	for i, node := range nodes {
+		parts[i] = tree.Title(node) + " (" + node.Message + ")"
 	}
-	if rest := len(nodes) - len(parts); rest > 0 {
-		parts = append(parts, fmt.Sprintf("and %d more", rest))
+	return firstFew(parts)
+}
+
+func firstFew(parts []string) string {
+	if rest := len(parts) - groupsInSummary; rest > 0 {
+		parts = append(parts[:groupsInSummary:groupsInSummary], fmt.Sprintf("and %d more", rest))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func joinNonEmpty(texts []string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "; ")
 }

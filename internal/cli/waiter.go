@@ -1,173 +1,157 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"sync"
+	"slices"
 	"time"
 
 	"rollcall.dev/rollcall/internal/cli/gate"
-	"rollcall.dev/rollcall/internal/cli/inspect"
-	"rollcall.dev/rollcall/internal/cli/query"
 )
 
 const (
-	// contactTimeout is how long a cluster that has never answered is tried: a
-	// wrong address should not cost a pipeline its whole time-out.
-	contactTimeout = 15 * time.Second
-	confirmTimeout = 10 * time.Second
-	confirmRetry   = 500 * time.Millisecond
-	// The pods of at most membersPerPodRead members are read in each podReadInterval.
-	membersPerPodRead = 5
-	podReadInterval   = time.Second
+	confirmRetry = 500 * time.Millisecond
+	// viewBacklog is how many views can arrive while groups are being read afresh.
+	viewBacklog = 256
 )
 
-// waiter is one run of the wait command.
+// waiter is one run of the wait command. Any cluster can fail it, and it passes when all do at once.
 type waiter struct {
-	waitOptions
-	client    query.Reader
-	inspector *inspect.Client
-	selection query.Selection
-	gate      *gate.Gate
-	display   *waitDisplay
-	// out gets the closing report.
-	out     *console
-	started time.Time
+	*waitOptions
+	app      *app
+	clusters []*awaitedCluster
+	display  *waitDisplay
+	started  time.Time
 
-	view     query.View
-	decision gate.Decision
-	// answered is set once the cluster has given a whole answer.
-	answered                 bool
-	nextConfirm, nextPodRead time.Time
+	updates     chan clusterView
+	nextConfirm time.Time
+	// waited is set once a cluster has said anything but that it passes.
+	waited bool
 }
 
 func (w *waiter) run(ctx context.Context) error {
-	views := w.client.Follow(ctx, w.selection)
+	w.updates = make(chan clusterView, viewBacklog)
+	for i, c := range w.clusters {
+		go forward(ctx, i, c.reader.Follow(ctx, c.selection), w.updates)
+	}
 	ticks := time.NewTicker(frameInterval)
 	defer ticks.Stop()
 	for {
 		select {
-		case w.view = <-views:
-			w.answered = w.answered || (!w.view.Loading && (w.view.Trouble == nil || errors.Is(w.view.Trouble, query.ErrNotServed)))
-			if w.view.Fatal {
-				return w.view.Trouble
-			}
-			w.decision = w.gate.Observe(w.view, time.Now())
-			w.display.changed(w.view, w.decision)
+		case update := <-w.updates:
+			w.update(update)
 		case <-ticks.C:
 			w.tick(ctx)
 		}
-		if final, ok := w.decided(ctx); ok {
-			return w.conclude(ctx, reportOn(final))
+		if refused := w.where(func(c *awaitedCluster) bool { return c.view.Fatal }); len(refused) > 0 {
+			return refused[0].blame(refused[0].view.Trouble)
 		}
-		if w.expired() {
+		if deciding := w.decided(ctx); len(deciding) > 0 {
+			return w.conclude(ctx, reportOn(deciding))
+		}
+		elapsed := time.Since(w.started)
+		expired := w.where(func(c *awaitedCluster) bool { return c.expired(elapsed, w.timeout) })
+		if len(expired) == len(w.clusters) {
 			return w.giveUp(ctx)
 		}
+		if len(expired) > 0 && elapsed < w.timeout {
+			return expired[0].neverAnswered()
+		}
 	}
 }
 
-// tick lets time pass for the gate.
+func (w *waiter) where(holds func(*awaitedCluster) bool) []*awaitedCluster {
+	return slices.DeleteFunc(slices.Clone(w.clusters), func(c *awaitedCluster) bool { return !holds(c) })
+}
+
+func (w *waiter) update(update clusterView) {
+	c := w.clusters[update.index]
+	w.app.sayNotes(c.cluster, update.view)
+	if c.see(update.view); !c.view.Fatal {
+		w.display.changed(c)
+	}
+	w.waited = w.waited || !c.is(gate.Ready) && (!c.view.Loading || c.view.Trouble != nil)
+}
+
 func (w *waiter) tick(ctx context.Context) {
-	before := w.decision
-	w.decision = w.gate.Observe(w.view, time.Now())
-	if w.decision.Outcome != before.Outcome || w.decision.Deferred != before.Deferred {
-		w.display.changed(w.view, w.decision)
+	for _, c := range w.clusters {
+		before := c.decision
+		if c.observe(); c.decision.Outcome != before.Outcome || c.decision.Deferred != before.Deferred {
+			w.display.changed(c)
+		}
 	}
-	w.display.redraw(w.view, w.decision)
-	w.readPods(ctx)
+	w.display.redraw(w.clusters)
+	inParallel(w.clusters, func(_ int, c *awaitedCluster) { c.readPods(ctx) })
 }
 
-func (w *waiter) readPods(ctx context.Context) {
-	if time.Now().Before(w.nextPodRead) {
-		return
+// decided returns the clusters that end the wait, if any do.
+func (w *waiter) decided(ctx context.Context) []*awaitedCluster {
+	if ending := w.where(func(c *awaitedCluster) bool { return c.is(gate.Superseded) || c.is(gate.Failed) && !w.keepWaiting }); len(ending) > 0 {
+		return w.confirmed(ctx, ending, false)
 	}
-	members := w.gate.PodsWanted()
-	if len(members) == 0 {
-		return
+	// A cluster that passed while another was awaited may since have been cut off, which a watch is slow to show.
+	stale := len(w.clusters) > 1 && (w.waited || time.Since(w.started) > contextTimeout)
+	if !w.allPass() || len(w.confirmed(ctx, w.clusters, stale)) < len(w.clusters) {
+		return nil
 	}
-	crashes := make([]gate.Crashes, min(len(members), membersPerPodRead))
-	var reads sync.WaitGroup
-	for i := range crashes {
-		reads.Go(func() { crashes[i] = w.inspector.Crashes(ctx, members[i]) })
+	if len(w.clusters) > 1 {
+		// One may have changed while a slower one was being read.
+		for range len(w.updates) {
+			w.update(<-w.updates)
+		}
 	}
-	reads.Wait()
-	for i := range crashes {
-		w.gate.ObserveCrashes(members[i], crashes[i])
+	if !w.allPass() {
+		return nil
 	}
-	w.nextPodRead = time.Now().Add(podReadInterval)
+	return w.clusters
 }
 
-func (w *waiter) decided(ctx context.Context) (gate.Decision, bool) {
-	switch {
-	case !w.decision.Final(time.Now()), w.decision.Outcome == gate.Failed && w.keepWaiting:
-		return w.decision, false
-	case w.decision.Outcome == gate.Superseded, w.view.Ordered && w.decision.Hold == 0 && !w.decision.Timed:
-		return w.decision, true
-	case time.Now().Before(w.nextConfirm):
-		return w.decision, false
+func (w *waiter) allPass() bool {
+	return !slices.ContainsFunc(w.clusters, func(c *awaitedCluster) bool { return !c.is(gate.Ready) })
+}
+
+// confirmed returns those of the clusters whose final decisions stand.
+func (w *waiter) confirmed(ctx context.Context, clusters []*awaitedCluster, stale bool) (standing []*awaitedCluster) {
+	var doubted []*awaitedCluster
+	for _, c := range clusters {
+		if c.speaksForItself() && !stale {
+			standing = append(standing, c)
+		} else {
+			doubted = append(doubted, c)
+		}
 	}
-	defer func() { w.nextConfirm = time.Now().Add(confirmRetry) }()
-	fresh, err := w.read(ctx)
-	if err != nil {
-		// Tell the gate of the gap, so that the hold starts again.
-		broken := w.view
-		broken.Trouble = err
-		w.display.changed(broken, w.gate.Observe(broken, time.Now()))
-		w.decision = w.gate.Observe(w.view, time.Now())
-		return w.decision, false
+	if len(doubted) == 0 || time.Now().Before(w.nextConfirm) {
+		return standing
 	}
-	return w.confirm(fresh)
-}
-
-func (w *waiter) read(ctx context.Context) (query.View, error) {
-	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
-	defer cancel()
-	return w.client.Read(ctx, w.selection)
-}
-
-// confirm checks the decision against groups that were read afresh. One of
-// several watches can lag behind the others, and a watch that has silently died
-// looks like a stable group.
-func (w *waiter) confirm(fresh query.View) (gate.Decision, bool) {
-	decision := w.gate.Judge(fresh)
-	agrees := decision.Outcome == w.decision.Outcome && decision.Hold <= w.decision.Hold && decision.Deferred == ""
-	mustHaveLasted := decision.Outcome == gate.Ready && decision.Hold > 0
-	return decision, agrees && (!mustHaveLasted || fresh.SameVersions(w.view))
-}
-
-// expired lets even the shortest time-out wait for the cluster's first answer.
-func (w *waiter) expired() bool {
-	elapsed := time.Since(w.started)
-	if !w.answered && (w.view.Loading && w.view.Trouble == nil || elapsed < w.timeout) {
-		return elapsed >= contactTimeout && (w.view.Trouble != nil || elapsed >= w.timeout)
+	stands := make([]bool, len(doubted))
+	inParallel(doubted, func(i int, c *awaitedCluster) { stands[i] = c.confirm(ctx) })
+	w.nextConfirm = time.Now().Add(confirmRetry)
+	for i, c := range doubted {
+		if stands[i] {
+			standing = append(standing, c)
+		} else {
+			w.display.changed(c)
+		}
 	}
-	return elapsed >= w.timeout
+	return standing
 }
 
-// giveUp ends the wait at the time-out, where what was deferred counts.
+// giveUp ends the wait at the time-out. A failure counts before a cluster that has never answered.
 func (w *waiter) giveUp(ctx context.Context) error {
-	if !w.answered {
-		return fmt.Errorf("cannot reach the cluster: %w", cmp.Or(withoutURL(w.view.Trouble), errors.New("no answer")))
+	final := make([]bool, len(w.clusters))
+	inParallel(w.clusters, func(i int, c *awaitedCluster) { final[i] = c.expire(ctx) })
+	var deciding, behind []*awaitedCluster
+	for i, c := range w.clusters {
+		if final[i] {
+			deciding = append(deciding, c)
+		} else {
+			behind = append(behind, c)
+		}
 	}
-	w.gate.Expire()
-	w.decision = w.gate.Observe(w.view, time.Now())
-	switch final := w.decision.Final(time.Now()); {
-	case final && w.decision.Timed:
-		fresh, err := w.read(ctx)
-		if w.view.Trouble = err; err != nil {
-			break
-		}
-		decision, confirmed := w.confirm(fresh)
-		if confirmed || decision.Outcome >= gate.Failed && decision.Hold == 0 {
-			return w.conclude(ctx, reportOn(decision))
-		}
-		if decision.Outcome != gate.Ready {
-			w.decision = decision
-		}
-	case final && w.decision.Outcome == gate.Failed:
-		return w.conclude(ctx, reportOn(w.decision))
+	if report := reportOn(deciding); len(behind) == 0 || report.ExitCode != exitOK {
+		return w.conclude(ctx, report)
 	}
-	return w.conclude(ctx, w.reportOnTimeout())
+	if silent := w.where(func(c *awaitedCluster) bool { return !c.answered }); len(silent) > 0 {
+		return silent[0].neverAnswered()
+	}
+	return w.conclude(ctx, w.reportOnTimeout(behind))
 }

@@ -35,6 +35,7 @@ type Node struct {
 	Current   int       `json:"current"`
 	Total     int       `json:"total"`
 	Versions
+	About
 	// Warnings is what the Warnings condition says, or nil.
 	Warnings *Warning `json:"warnings,omitempty"`
 	// Source is the inventory that a mirrored group follows.

@@ -22,6 +22,8 @@ type ChangeLog struct {
 type loggedGroup struct {
 	line  string
 	group *groupstatus.Group
+	// isCluster marks the node that stood for a cluster which could not be read.
+	isCluster bool
 	// problems holds the last line of each member that was not as wanted.
 	problems map[kpt.ObjectRef]string
 }
@@ -37,7 +39,7 @@ func (l *ChangeLog) Lines(nodes []*groupstatus.Node) []string {
 		if l.groups[title] != nil {
 			return
 		}
-		logged := cmp.Or(before[title], &loggedGroup{})
+		logged := cmp.Or(before[title], &loggedGroup{isCluster: node.Name == ""})
 		l.groups[title] = logged
 		delete(before, title)
 		for _, line := range logged.update(node) {
@@ -56,7 +58,11 @@ func (l *ChangeLog) Lines(nodes []*groupstatus.Node) []string {
 		})
 	}
 	for _, title := range slices.Sorted(maps.Keys(before)) {
-		lines = append(lines, title+": no longer listed")
+		if before[title].isCluster {
+			lines = append(lines, join(": ", title, "the groups can be read"))
+		} else {
+			lines = append(lines, title+": no longer listed")
+		}
 	}
 	return lines
 }

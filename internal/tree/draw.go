@@ -80,12 +80,16 @@ func (s Style) groupBranch(node *groupstatus.Node, kind string, isRoot bool) bra
 	if node.Revision != "" {
 		facts = append(facts, "revision "+s.revisionOf(node))
 	}
+	facts = append(facts, s.labelFacts(node)...)
 	if node.Repeated {
 		facts = append(facts, "shown elsewhere")
 	}
 	b := branch{status: string(node.State), headline: kind + s.paint(bold, Title(node)) + "  " + join(", ", facts...)}
 	if node.State != groupstatus.Ready || isRoot || s.All || node.FirstWarning() != nil {
 		b.children = s.contents(node)
+		if !node.Repeated {
+			b.verbatim = s.aboutLines(node.About)
+		}
 	}
 	// The group's message would only repeat a problem that is drawn below it.
 	if node.Overruled || !node.Counted || (node.State != groupstatus.Ready && !showsAProblem(node)) {

@@ -27,6 +27,8 @@ type Style struct {
 	Wide bool
 	// All lists healthy members too.
 	All bool
+	// Labels are the keys of the labels to show.
+	Labels []string
 	// MaxProblems bounds the members listed for each group, unless it is 0.
 	MaxProblems int
 }

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -59,7 +60,7 @@ func (s Style) align(cells, headings []string, widths []int, isHeading bool) str
 	var line strings.Builder
 	for c, text := range cells {
 		padding := strings.Repeat(" ", widths[c]-ansi.StringWidth(text)+columnGap)
-		if headings[c] == StatusColumn && !isHeading {
+		if c == slices.Index(headings, StatusColumn) && !isHeading {
 			text = s.status(text)
 		}
 		line.WriteString(text + padding)
@@ -86,6 +87,11 @@ func (s Style) Groups(nodes []*groupstatus.Node, withNamespace bool) string {
 		{"WRITER", s.Wide, func(n *groupstatus.Node) string { return Writer(n.Group) }},
 		{"MESSAGE", true, func(n *groupstatus.Node) string { return join("; ", n.Obstacle(), warningsLine(n)) }},
 	}, func(c column) bool { return !c.shown })
+	for _, key := range s.Labels {
+		// As in kubectl, the heading lacks the key's prefix.
+		label := column{heading: strings.ToUpper(path.Base(key)), cell: func(n *groupstatus.Node) string { return n.Labels[key] }}
+		columns = slices.Insert(columns, len(columns)-1, label)
+	}
 
 	headings := make([]string, len(columns))
 	rows := make([][]string, len(nodes))
