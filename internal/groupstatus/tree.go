@@ -97,6 +97,7 @@ func describe(group *Group) *Node {
 	node := &Node{
 		Namespace: group.Namespace, Name: group.Name, Reason: reading.Reason, Message: reading.Message,
 		Revision: cmp.Or(group.Revision(), group.SourceHash()), Members: group.members, Group: group, Warnings: reading.Warnings,
+		About: aboutOf(group.ResourceGroup),
 	}
 	node.State, node.Since, node.Total = reading.State, reading.Since, len(group.members)+len(group.edges)
 	if summary := reading.Summary; summary != nil {
