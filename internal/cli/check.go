@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rollcall.dev/rollcall/internal/manifest"
 	"rollcall.dev/rollcall/internal/tree"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	"rollcall.dev/rollcall/pkg/health"
@@ -40,7 +41,7 @@ type checkedChange struct {
 func (a *app) checkCommand() *cobra.Command {
 	var options checkOptions
 	cmd := &cobra.Command{
-		Use:   "check -f FILE|DIR|-",
+		Use:   "check (-f FILE|DIR|- | -k DIR)",
 		Short: "Judge manifests as the controller would, with no cluster",
 		Long: `Judge manifests as the controller would, with no cluster.
 
@@ -80,30 +81,34 @@ func (a *app) check(options checkOptions) error {
 	if err != nil {
 		return err
 	}
-	objects, err := a.input(options.manifests).Objects()
-	if err != nil {
-		return err
-	}
 
 	judge, facts := health.NewJudge(rules...), health.Facts{Now: time.Now()}
-	items := make([]checked, len(objects))
-	for i, object := range objects {
+	var items []*checked
+	err = a.input(options.manifests).Each(func(object manifest.Object) error {
 		rules = slices.DeleteFunc(rules, func(rule *health.Rule) bool { return rule == judge.RuleFor(object.GroupVersionKind().GroupKind()) })
-		verdict := judge.Judge(object.Unstructured, facts)
-		items[i] = checked{ObjectRef: object.Ref(), Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message, DecidedBy: verdict.DecidedBy}
-		if next := verdict.Next; next != nil {
-			items[i].Next = &checkedChange{At: next.At.UTC(), Status: next.Verdict.Status, Reason: next.Verdict.Reason, Message: next.Verdict.Message}
-		}
+		items = append(items, checkedOf(object.Ref(), judge.Judge(object.Unstructured, facts)))
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	for _, unused := range rules {
 		a.say("note", fmt.Sprintf("the rule %s decides none of these objects", unused.Name()))
 	}
 
 	err = printItems(a.stdout, options.format, items, func() string { return checkTable(a.stdout.style(), items) })
-	if err == nil && slices.ContainsFunc(items, func(item checked) bool { return item.Status != kpt.Current }) {
+	if err == nil && slices.ContainsFunc(items, func(item *checked) bool { return item.Status != kpt.Current }) {
 		return &exit{code: exitFailed}
 	}
 	return err
+}
+
+func checkedOf(ref kpt.ObjectRef, verdict health.Verdict) *checked {
+	item := &checked{ObjectRef: ref, Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message, DecidedBy: verdict.DecidedBy}
+	if next := verdict.Next; next != nil {
+		item.Next = &checkedChange{At: next.At.UTC(), Status: next.Verdict.Status, Reason: next.Verdict.Reason, Message: next.Verdict.Message}
+	}
+	return item
 }
 
 func (a *app) compileRules(from inputFlags) ([]*health.Rule, error) {
@@ -123,7 +128,7 @@ func (a *app) compileRules(from inputFlags) ([]*health.Rule, error) {
 	return rules, nil
 }
 
-func checkTable(style tree.Style, items []checked) string {
+func checkTable(style tree.Style, items []*checked) string {
 	rows := make([][]string, len(items))
 	for i, item := range items {
 		rows[i] = []string{tree.ObjectName(item.ObjectRef), string(item.Status), item.Reason, item.DecidedBy, item.Message}

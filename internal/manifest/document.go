@@ -9,7 +9,8 @@ import (
 type document struct {
 	origin origin
 	// value has the types of an unstructured object: int64, float64, string,
-	// bool, nil, []any and map[string]any.
+	// bool, nil, []any and map[string]any. The elements of the value itself, or
+	// of its items, may still be rawJSON.
 	value any
 }
 
@@ -35,25 +36,27 @@ func (o origin) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: document %d%s%s: %w", o.file, o.document, line, o.items, fmt.Errorf(format, args...))
 }
 
-func parse(file string, data []byte, aliases *aliasBudget) ([]document, error) {
-	text, err := plainText(data)
+// parser reads one file.
+type parser struct {
+	file  string
+	note  func(text string)
+	visit func(document) error
+	// aliasBytes is what aliases may still expand to.
+	aliasBytes *int
+
+	documents int
+	anchors   *anchors
+}
+
+func (p *parser) parse(data []byte) error {
+	text, err := plainText(data, func(text string) { p.note(p.file + ": " + text) })
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return fmt.Errorf("%s: %w", p.file, err)
 	}
-	start := bytes.TrimSpace(text)
-	if len(start) == 0 || (start[0] != '{' && start[0] != '[') {
-		return parseYAML(file, text, aliases)
+	if startsWith(bytes.TrimSpace(text), "{", "[") {
+		return p.parseJSON(text)
 	}
-	documents, jsonErr := parseJSON(file, text)
-	if jsonErr == nil {
-		return documents, nil
-	}
-	// YAML's flow style starts like JSON.
-	documents, err = parseYAML(file, text, aliases)
-	if err != nil && bytes.HasPrefix(bytes.TrimLeft(start, "{[ \t\n"), []byte(`"`)) && !bytes.Contains(text, []byte("\n---")) {
-		return nil, jsonErr
-	}
-	return documents, err
+	return p.parseYAML(piece{text: text, line: 1})
 }
 
 // describe names a value's type in the words of people who write YAML.

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 )
@@ -15,8 +14,9 @@ import (
 const byteOrderMark = "\ufeff"
 
 // plainText returns data as UTF-8 with LF line ends and no byte-order mark.
-func plainText(data []byte) ([]byte, error) {
-	if foreign := foreignEncoding(data); foreign != nil {
+func plainText(data []byte, note func(text string)) ([]byte, error) {
+	foreign := foreignEncoding(data)
+	if foreign != nil {
 		var err error
 		if data, err = foreign.NewDecoder().Bytes(data); err != nil {
 			return nil, fmt.Errorf("cannot decode the text: %w", err)
@@ -27,6 +27,10 @@ func plainText(data []byte) ([]byte, error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil, errors.New("this is binary data or a mixture of encodings, not YAML or JSON")
 	}
+	if foreign == unicode.UTF8 {
+		// Guessing the code page would give other text than kubectl sends.
+		note("some bytes are not UTF-8, and as in kubectl they become U+FFFD: save the file as UTF-8")
+	}
 	data = replace(data, "\r\r\n", "\n")
 	data = replace(data, "\r\n", "\n")
 	data = replace(data, "\r", "\n")
@@ -34,7 +38,7 @@ func plainText(data []byte) ([]byte, error) {
 	return replace(data, "\n"+byteOrderMark, "\n"), nil
 }
 
-// foreignEncoding returns nil for UTF-8. A manifest starts with an ASCII
+// foreignEncoding returns nil for valid UTF-8. A manifest starts with an ASCII
 // character, so zero bytes identify UTF-16 or UTF-32 even without a byte-order mark.
 func foreignEncoding(data []byte) encoding.Encoding {
 	var head [4]byte
@@ -54,10 +58,8 @@ func foreignEncoding(data []byte) encoding.Encoding {
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	case utf8.Valid(data):
 		return nil
-	case bytes.HasPrefix(data, []byte(byteOrderMark)):
-		return unicode.UTF8
 	default:
-		return charmap.Windows1252
+		return unicode.UTF8
 	}
 }
 

@@ -1,5 +1,6 @@
 // Package manifest reads Kubernetes manifests as people have them: YAML or
-// JSON, in files, directories or a pipe, in any common encoding.
+// JSON, in files, directories or a pipe, in any common encoding. What kubectl
+// apply accepts gives the objects that it applies.
 package manifest
 
 import (
@@ -7,29 +8,34 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
+	"net/url"
 	"os"
-	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
+	"time"
 )
 
 // MaxBytes bounds the size of all files of one Input together.
 const MaxBytes = 256 << 20
 
-const stdinPath = "-"
+const (
+	stdinPath    = "-"
+	fetchTimeout = 2 * time.Minute
+)
 
 var errTooLarge = fmt.Errorf("the input is larger than the limit of %d MiB", MaxBytes>>20)
 
 // Input says where to read.
 type Input struct {
-	// Paths are files, directories, or "-" for Stdin.
+	// Paths are files, directories, patterns, URLs, or "-" for Stdin.
 	Paths []string
 	// Kustomization is a directory to build, in place of Paths.
 	Kustomization string
 	// Recursive includes the subdirectories of a directory.
 	Recursive bool
 	Stdin     io.Reader
-	// Note is called with a message for each directory or object that is left out.
+	// Note is called with a message for whatever is left out.
 	Note func(text string)
 }
 
@@ -49,89 +55,58 @@ func displayName(path string) string {
 	if path == stdinPath {
 		return "standard input"
 	}
+	if address, err := url.Parse(path); err == nil && isURL(path) {
+		address.User, address.RawQuery = nil, "" // Either may hold a token.
+		return address.String()
+	}
 	return path
 }
 
-// documents returns every document that is not empty. If any file cannot be
-// read or parsed, it returns only an error.
-func (in Input) documents() ([]document, error) {
+var manifestField = regexp.MustCompile(`(?m)^(apiVersion:|[ \t{]*"apiVersion")`)
+
+// eachDocument stops at the first error, which may come after many documents.
+func (in Input) eachDocument(visit func(document) error) error {
+	aliasBytes := maxAliasBytes
+	parse := func(name string, data []byte) error {
+		return (&parser{file: name, note: in.Note, visit: visit, aliasBytes: &aliasBytes}).parse(data)
+	}
 	if in.Kustomization != "" {
 		built, err := kustomize(in.Kustomization)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return parse(in.Kustomization, built, newAliasBudget())
+		return parse("the kustomization in "+in.Kustomization, built)
 	}
 	files, err := in.files()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var all []document
 	remaining := int64(MaxBytes)
-	aliases := newAliasBudget()
 	for _, file := range files {
-		data, err := in.read(file, remaining)
-		if err != nil {
-			return nil, fileError(file, err)
-		}
+		data, err := in.read(file.path, remaining)
 		remaining -= int64(len(data))
-		documents, err := parse(displayName(file), data, aliases)
+		// Tools keep their settings, locks and resource forks in hidden files.
+		foreign := file.hidden && !errors.Is(err, errTooLarge) && !manifestField.Match(data)
 		if err != nil {
-			return nil, err
+			err = fileError(file.path, err)
+		} else {
+			err = parse(displayName(file.path), data)
 		}
-		all = append(all, documents...)
-	}
-	return all, nil
-}
-
-func (in Input) files() ([]string, error) {
-	var files []string
-	for _, path := range in.Paths {
-		if path == "" {
-			return nil, errors.New("a file name is empty")
-		}
-		if info, err := os.Stat(path); path == stdinPath || err != nil || !info.IsDir() {
-			files = append(files, path)
-			continue
-		}
-		found, err := in.filesIn(path)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, found...)
-	}
-	return files, nil
-}
-
-func (in Input) filesIn(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, fileError(dir, err)
-	}
-	var files []string
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		switch {
-		case strings.HasPrefix(entry.Name(), "."):
-			// Such as .git, an editor's lock file or a macOS resource fork.
-		case entry.IsDir() && in.Recursive:
-			nested, err := in.filesIn(path)
-			if err != nil {
-				return nil, err
-			}
-			files = append(files, nested...)
-		case entry.IsDir():
-			in.Note(fmt.Sprintf("left out the directory %s: -R includes it", path))
-		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
-			files = append(files, path)
+		if err != nil && foreign {
+			in.Note(fmt.Sprintf("left out a hidden file that is not a manifest: %v", err))
+		} else if err != nil {
+			return err
 		}
 	}
-	return files, nil
+	return nil
 }
 
 func (in Input) read(path string, limit int64) ([]byte, error) {
 	if path == stdinPath {
 		return readAtMost(in.Stdin, limit)
+	}
+	if isURL(path) {
+		return fetch(path, limit)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -142,6 +117,22 @@ func (in Input) read(path string, limit int64) ([]byte, error) {
 		return nil, errTooLarge
 	}
 	return readAtMost(file, limit)
+}
+
+func isURL(path string) bool {
+	return strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://")
+}
+
+func fetch(address string, limit int64) ([]byte, error) {
+	response, err := (&http.Client{Timeout: fetchTimeout}).Get(address)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	return readAtMost(response.Body, limit)
 }
 
 func readAtMost(r io.Reader, limit int64) ([]byte, error) {
@@ -155,6 +146,9 @@ func readAtMost(r io.Reader, limit int64) ([]byte, error) {
 func fileError(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
+	}
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		err = urlErr.Err
 	}
 	return fmt.Errorf("%s: %w", displayName(path), err)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 	"sigs.k8s.io/yaml"
@@ -24,21 +23,45 @@ const (
 	otherJSON = `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"b"}}`
 )
 
+// What Helm 4.2 prints for a chart from a registry, and then if its version has a plus sign.
+const (
+	pulled     = "Pulled: registry.example/c/shop:1.0.0_b1\nDigest: sha256:77a8b5bd3c43c7596e9ef7edc86e095035229023324aa14e03bbe7bda2408f10\n"
+	underscore = `registry.example/c/shop:1.0.0_b1 contains an underscore.
+
+OCI artifact references (e.g. tags) do not support the plus sign (+). To support
+storing semantic versions, Helm adopts the convention of changing plus (+) to
+an underscore (_) in chart version tags when pushing to a registry and back to
+a plus (+) when pulling from a registry.
+`
+)
+
 func piped(text string) Input {
 	return Input{Paths: []string{"-"}, Stdin: strings.NewReader(text), Note: func(string) {}}
 }
 
 func contents(t *testing.T, in Input) []map[string]any {
 	t.Helper()
-	objects, err := in.Objects()
+	all, err := objectsOf(in)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var all []map[string]any
-	for _, object := range objects {
-		all = append(all, object.Object)
-	}
 	return all
+}
+
+func objectsOf(in Input) ([]map[string]any, error) {
+	var all []map[string]any
+	err := in.Each(func(object Object) error {
+		all = append(all, object.Object)
+		return nil
+	})
+	return all, err
+}
+
+// noting makes an input keep its notes, a line each.
+func noting(in Input) (Input, *strings.Builder) {
+	notes := &strings.Builder{}
+	in.Note = func(text string) { notes.WriteString(text + "\n") }
+	return in, notes
 }
 
 func wantError(t *testing.T, err error, want string) {
@@ -71,7 +94,6 @@ func TestFormsOfTheSameManifestsReadAlike(t *testing.T) {
 		"UTF-16BE":        encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
 		"UTF-16, no BOM":  encoded(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
 		"UTF-32":          encoded(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)),
-		"Windows-1252":    encoded(charmap.Windows1252),
 		"spaces":          strings.ReplaceAll(clean, "kind: Pod", `kind: " Pod "`),
 		"whole float":     strings.ReplaceAll(clean, "2", "2.0"),
 		"JSON stream":     firstJSON + "\n" + otherJSON,
@@ -81,6 +103,12 @@ func TestFormsOfTheSameManifestsReadAlike(t *testing.T) {
 		"trailing comma":  "[" + firstJSON + "," + otherJSON + ",]",
 		"List":            `{"apiVersion":"v1","kind":"List","items":[` + firstJSON + `,{"kind":" list ","items":[` + otherJSON + `]}]}`,
 		"typed list":      `{"apiVersion":"v1","kind":"PodList","items":[` + firstJSON + `,{"metadata":{"name":"b"}}]}`,
+		"text after ---":  first + "--- " + otherJSON,
+		"tags":            "%TAG !k! tag:example.com,2000:\n--- !k!pod\n" + first + "...\n%YAML 1.2\n---\n" + second,
+		"shared anchor":   strings.Replace(first, "Pod", "&kind Pod", 1) + "---\n" + strings.Replace(second, "Pod", "*kind", 1),
+		"JSON, then YAML": firstJSON + "\n" + second,
+		"Helm's notice":   pulled + "---\n" + first + "---\n# Source: x\n" + pulled + underscore + "---\n" + second,
+		"repeated key":    "metadata: {name: c}\n" + clean,
 		"merge":           "- {<<: &pod {apiVersion: v1, kind: Pod, metadata: {name: b}}, metadata: {name: a}, status: {message: café, count: 2}}\n- *pod\n",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -103,40 +131,44 @@ func TestScalarsAreWhatKubectlWouldSend(t *testing.T) {
 }
 
 func TestANamedKindEndingInListIsAnObject(t *testing.T) {
-	got := contents(t, piped("{apiVersion: x.io/v1, kind: AllowList, metadata: {name: a}, items: [10.0.0.0/8]}"))
-	if len(got) != 1 || got[0]["kind"] != "AllowList" {
+	got := contents(t, piped("apiVersion: x.io/v1\nkind: AllowList\nmetadata: {name: a}\nitems:\n- 10.0.0.0/8\n- {host: b}\n"))
+	if len(got) != 1 || got[0]["kind"] != "AllowList" || !cmp.Equal(got[0]["items"], []any{"10.0.0.0/8", map[string]any{"host": "b"}}) {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestBadInputNamesThePlaceAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                        "no objects in standard input",
-		"---\n# Source: x\n---\n":                 "no objects",
-		"kind: List\nitems: []":                   "no objects",
-		second + "---\nkind: Pod":                 "standard input: document 2 (line 6): apiVersion is missing",
-		"apiVersion: v1\nKind: Pod":               `kind is missing: it is misspelled as "Kind"`,
-		"apiVersion: a/b/c\nkind: Pod":            "not of the form GROUP/VERSION",
-		second + second:                           `line 5: the key "apiVersion" appears twice: is a --- missing`,
-		second + "---\na:\n\tb: 1":                "document 2: invalid YAML: line 7: found character that cannot start any token (indent with plain spaces",
-		second + "spec:\n\u00a0\u00a0a: 1":        "line 6 is indented with no-break spaces",
-		second + "spec: {{ .Values.spec }}":       "a template that has not been rendered",
-		"{apiVersion: apps/v1, kind: DEPLOYMENT}": `kind "DEPLOYMENT" is spelled Deployment`,
-		"{apiVersion: v1, kind: Pod.}":            "may hold only ASCII letters",
-		"{apiVersion: v1, kind: List, item: []}":  "this List has no items",
-		"```yaml\n" + second + "```":              "remove the ``` lines",
-		"apiVersion:\u00a0v1\nkind: Pod":          "replace the no-break space",
-		"// web\n{\n\"kind\": \"Pod\"}":           "has // comments",
-		"Error from server":                       `expected an object, found plain text`,
-		"kind: List\nitems: [{kind: Pod}]":        "document 1 (line 1), item 1: apiVersion is missing",
-		strings.Replace(second, "b", "12", 1):     "name must be text, not the number 12: put it in quotes",
-		"{apiVersion: v1, kind: A, metadata: 1}":  "metadata must be a mapping",
-		otherJSON + "\n{\n\"a\": 1\n\"b\": 2}":    "document 2 (line 4): invalid JSON",
-		firstJSON[:30]:                            "invalid JSON: unexpected end",
-		"\x1f\x8b\x08\x00\x00":                    "binary data",
-		"a: &a [*a]":                              "contains itself",
+		"":                                  "no objects in standard input",
+		"---\n# Source: x\n---\n":           "no objects",
+		"kind: List\nitems: []":             "no objects",
+		second + "---\nkind: Pod":           "standard input: document 2 (line 6): apiVersion is missing",
+		"apiVersion: v1\nKind: Pod":         `kind is missing: it is misspelled as "Kind"`,
+		"apiVersion: a/b/c\nkind: Pod":      "not of the form GROUP/VERSION",
+		pulled:                              "no objects",
+		pulled + "Error: x\n---\n" + second: "document 1 (line 1): apiVersion is missing",
+		"kind: List\nitems:\n- a: 1\n- b: 2\n- c: 3\n\td: 4\n- e: 5": "document 1: invalid YAML: line 5: found a tab",
+		"kind: List\nitems:\n- a: 1\n- b: {{ x }}\n- c: 3":           "document 1: line 4: a key is not text",
+		"kind: List\nitems:\n- a: 1\n- b: *c\n- c: 3":                "unknown anchor 'c'",
+		second + "---\na:\n\tb: 1":                                   "document 2: invalid YAML: line 7: found character that cannot start any token (indent with plain spaces",
+		second + "spec:\n\u00a0\u00a0a: 1":                           "line 6 is indented with no-break spaces",
+		second + "spec: {{ .Values.spec }}":                          "a template that has not been rendered",
+		"{apiVersion: apps/v1, kind: DEPLOYMENT}":                    `kind "DEPLOYMENT" is spelled Deployment`,
+		"{apiVersion: v1, kind: Pod.}":                               "may hold only ASCII letters",
+		"{apiVersion: v1, kind: List, item: []}":                     "this List has no items",
+		"```yaml\n" + second + "```":                                 "remove the ``` lines",
+		"apiVersion:\u00a0v1\nkind: Pod":                             "replace the no-break space",
+		"// web\n{\n\"kind\": \"Pod\"}":                              "has // comments",
+		"Error from server":                                          `expected an object, found plain text`,
+		"kind: List\nitems: [{kind: Pod}]":                           "document 1 (line 1), item 1: apiVersion is missing",
+		strings.Replace(second, "b", "12", 1):                        "name must be text, not the number 12: put it in quotes",
+		"{apiVersion: v1, kind: A, metadata: 1}":                     "metadata must be a mapping",
+		otherJSON + "\n{\n\"a\": 1\n\"b\": 2}":                       "document 2 (line 4): invalid JSON",
+		firstJSON[:30]:                                               "invalid JSON: unexpected end",
+		"\x1f\x8b\x08\x00\x00":                                       "binary data",
+		"a: &a [*a]":                                                 "contains itself",
 	} {
-		_, err := piped(text).Objects()
+		_, err := objectsOf(piped(text))
 		wantError(t, err, want)
 	}
 }
@@ -148,8 +180,9 @@ func TestAliasBombsAreRefused(t *testing.T) {
 	}
 	wide := "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 100) + "]\n"
 	spread := strings.Repeat("---\n"+second+"a: &a "+strings.Repeat("x", 1<<10)+"\nb: ["+strings.Repeat("*a,", 1<<10)+"]\n", 70)
-	for _, text := range []string{nested, wide, spread} {
-		_, err := piped(text).Objects()
+	items := "- &a " + strings.Repeat("x", 1<<20) + "\n- &b [*a, *a, *a]\n- [" + strings.Repeat("*b,", 30) + "]\n- x\n"
+	for _, text := range []string{nested, wide, spread, items} {
+		_, err := objectsOf(piped(text))
 		wantError(t, err, "aliases expand to more than the limit of 64 MiB")
 	}
 }
@@ -164,7 +197,7 @@ func TestOversizedInputIsRefused(t *testing.T) {
 	if err := os.Truncate(filepath.Join(dir, "b.yaml"), MaxBytes); err != nil {
 		t.Fatal(err)
 	}
-	_, err := Input{Paths: []string{dir}}.Objects()
+	_, err := objectsOf(Input{Paths: []string{dir}})
 	wantError(t, err, "b.yaml: the input is larger than the limit of 256 MiB")
 
 	_, err = Input{Stdin: endless{}}.read("-", 1<<10)
@@ -181,19 +214,28 @@ func write(t *testing.T, dir string, files map[string]string) {
 	}
 }
 
-func TestDirectories(t *testing.T) {
-	dir := t.TempDir()
-	write(t, dir, map[string]string{"a.YML": first, "README.md": "# x: y: z", "._a.yaml": "\x00\x05", "sub/b.json": otherJSON})
-	var notes []string
-	in := Input{Paths: []string{dir}, Note: func(text string) { notes = append(notes, text) }}
-	if got := contents(t, in); len(got) != 1 || len(notes) != 1 || !strings.Contains(notes[0], "sub: -R includes it") {
-		t.Errorf("got %v with notes %q", got, notes)
+func TestWhatKubectlDropsIsPointedOut(t *testing.T) {
+	for text, want := range map[string]string{
+		second + first:                         `line 6: the key "kind" appears twice, and as in kubectl the last one counts: is a --- missing`,
+		first + "...\n" + second:               "left out what follows the end of this document",
+		"# x\n" + firstJSON + otherJSON:        "left out what follows the end of this document",
+		second + "items:\n---\n" + first:       "left out Pod b: it has the field items",
+		strings.Replace(first, "é", "\xe9", 1): "some bytes are not UTF-8",
+	} {
+		in, notes := noting(piped(text))
+		if got := names(t, in); got != "a" || !strings.Contains(notes.String(), want) {
+			t.Errorf("%q gave %q with the notes %q", text, got, notes)
+		}
 	}
-	in.Recursive = true
-	if got := contents(t, in); len(got) != 2 {
-		t.Errorf("got %v", got)
+}
+
+func TestWhatOnlyKubectlRefuses(t *testing.T) {
+	got := contents(t, piped("{apiVersion: v1, kind: Pod, metadata: {name: y, namespace: n}, spec: {~: .inf, a: !!binary '?', b: y, c: , <<: &m [{d: 1}], e: {<<: *m}}}"))
+	want := []map[string]any{{
+		"apiVersion": "v1", "kind": "Pod", "metadata": map[string]any{"name": "y", "namespace": "n"},
+		"spec": map[string]any{"null": ".inf", "a": "?", "b": true, "c": nil, "d": int64(1), "e": map[string]any{"d": int64(1)}},
+	}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
-	in.Paths = append(in.Paths, filepath.Join(dir, "absent.yaml"))
-	_, err := in.Objects()
-	wantError(t, err, "absent.yaml: no such file")
 }

@@ -15,5 +15,9 @@ func kustomize(dir string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot build the kustomization in %s: %w", dir, err)
 	}
-	return built.AsYaml()
+	text, err := built.AsYaml()
+	if len(text) > MaxBytes {
+		return nil, fileError(dir, errTooLarge)
+	}
+	return text, err
 }

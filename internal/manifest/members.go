@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"rollcall.dev/rollcall/internal/field"
@@ -21,36 +22,59 @@ type Member struct {
 // Members returns what the input would put in a cluster, each object once, as
 // the members of a group. An input with no such object is an error.
 func (in Input) Members(group kpt.GroupRef) ([]Member, error) {
-	objects, err := in.Objects()
-	if err != nil {
+	found := memberList{group: group, note: in.Note, positions: map[kpt.ObjectRef]int{}}
+	if err := in.Each(found.add); err != nil {
 		return nil, err
 	}
-	self := kpt.ObjectRef{Group: kpt.GroupVersion.Group, Kind: kpt.Kind, Namespace: group.Namespace, Name: group.Name}
-	seen := map[kpt.ObjectRef]bool{self: true}
-	var members []Member
-	for _, object := range objects {
-		member := object.Ref()
-		if member.Group == "kustomize.config.k8s.io" {
-			return nil, object.origin.errorf("this is input for kustomize: give its directory to -k instead")
-		}
-		if why := whyLeftOut(object); why != "" {
-			in.Note(fmt.Sprintf("left out %s %s: %s", member.Kind, cmp.Or(member.Name, object.GetGenerateName()), why))
-			continue
-		}
-		if member.Name == "" {
-			return nil, object.origin.errorf("this %s has no metadata.name, so it cannot be a member", member.Kind)
-		}
-		identity := member
-		identity.Namespace = cmp.Or(member.Namespace, group.Namespace)
-		if !seen[identity] {
-			seen[identity] = true
-			members = append(members, Member{Ref: member, Template: podtemplate.DigestOf(field.ObjectOf(object.Object))})
-		}
+	if found.owned == 1 {
+		in.Note(fmt.Sprintf("left out %s: a controller owns it", found.firstOwned))
+	} else if found.owned > 1 {
+		in.Note(fmt.Sprintf("left out %s and %d more: a controller owns each", found.firstOwned, found.owned-1))
 	}
-	if len(members) == 0 {
+	if len(found.members) == 0 {
 		return nil, fmt.Errorf("no object in %s can be a member", in)
 	}
-	return members, nil
+	return found.members, nil
+}
+
+type memberList struct {
+	group     kpt.GroupRef
+	note      func(text string)
+	members   []Member
+	positions map[kpt.ObjectRef]int
+	// owned counts the objects that come and go as their controller likes, such as pods.
+	owned      int
+	firstOwned string
+}
+
+func (l *memberList) add(object Object) error {
+	ref := object.Ref()
+	name := ref.Kind + " " + cmp.Or(ref.Name, object.GetGenerateName())
+	switch why := whyLeftOut(object); {
+	case ref.Group == "kustomize.config.k8s.io":
+		return object.origin.errorf("this is input for kustomize: give its directory to -k instead")
+	case why != "":
+		l.note(fmt.Sprintf("left out %s: %s", name, why))
+	case metav1.GetControllerOfNoCopy(object) != nil:
+		l.owned, l.firstOwned = l.owned+1, cmp.Or(l.firstOwned, name)
+	case ref.Name == "":
+		return object.origin.errorf("this %s has no metadata.name, so it cannot be a member", ref.Kind)
+	default:
+		l.put(Member{Ref: ref, Template: podtemplate.DigestOf(field.ObjectOf(object.Object))})
+	}
+	return nil
+}
+
+func (l *memberList) put(member Member) {
+	identity := member.Ref
+	identity.Namespace = cmp.Or(identity.Namespace, l.group.Namespace)
+	self := kpt.ObjectRef{Group: kpt.GroupVersion.Group, Kind: kpt.Kind, Namespace: l.group.Namespace, Name: l.group.Name}
+	if i, seen := l.positions[identity]; seen {
+		l.members[i].Template = member.Template // kubectl applies both, so the last one stays.
+	} else if identity != self {
+		l.positions[identity] = len(l.members)
+		l.members = append(l.members, member)
+	}
 }
 
 // Ref returns the object's identity as it was written.

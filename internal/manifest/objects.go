@@ -14,95 +14,23 @@ type Object struct {
 	origin origin
 }
 
-// Objects returns the objects of the input in order, with lists flattened. An
-// input without any is an error, as it usually means that a generator failed.
-func (in Input) Objects() ([]Object, error) {
-	items, err := in.items(listItems)
-	if err != nil {
-		return nil, err
-	}
-	if len(items) == 0 {
-		return nil, fmt.Errorf("no objects in %s", in)
-	}
-	objects := make([]Object, len(items))
-	for i, item := range items {
-		if objects[i], err = objectOf(item); err != nil {
-			return nil, err
+// Each visits the objects of the input in order, with lists flattened, and keeps
+// none. After an error, what was visited is not the whole input. An input
+// without an object is an error, as it usually means that a generator failed.
+func (in Input) Each(visit func(Object) error) error {
+	found := false
+	err := in.eachDocument(flattener{note: in.Note, visit: func(item item) error {
+		object, err := objectOf(item)
+		if err != nil {
+			return err
 		}
+		found = true
+		return visit(object)
+	}}.document)
+	if err == nil && !found {
+		return fmt.Errorf("no objects in %s", in)
 	}
-	return objects, nil
-}
-
-// item is a mapping that is not a list of others.
-type item struct {
-	origin origin
-	fields map[string]any
-}
-
-// unwrapper returns the content of a mapping that only wraps other items, as a List does.
-type unwrapper func(fields map[string]any) (content any, ok bool)
-
-func (in Input) items(unwrap unwrapper) ([]item, error) {
-	documents, err := in.documents()
-	if err != nil {
-		return nil, err
-	}
-	var items []item
-	for _, document := range documents {
-		if items, err = flatten(items, document.origin, document.value, unwrap); err != nil {
-			return nil, err
-		}
-	}
-	return items, nil
-}
-
-func flatten(items []item, at origin, value any, unwrap unwrapper) ([]item, error) {
-	switch value := value.(type) {
-	case nil:
-		return items, nil
-	case []any:
-		for i, element := range value {
-			var err error
-			if items, err = flatten(items, at.item(i), element, unwrap); err != nil {
-				return nil, err
-			}
-		}
-		return items, nil
-	case map[string]any:
-		if content, ok := unwrap(value); ok {
-			return flatten(items, at, content, unwrap)
-		}
-		if len(value) == 0 {
-			return items, nil
-		}
-		return append(items, item{origin: at, fields: value}), nil
-	default:
-		return nil, at.errorf("expected an object, found %s", describe(value))
-	}
-}
-
-// listItems unwraps a List, or a typed list such as the API server's PodList,
-// whose items do not repeat their kind. An object with a name is no list, even
-// if its kind ends in List, as AllowList does.
-func listItems(fields map[string]any) (any, bool) {
-	list := unstructured.Unstructured{Object: fields}
-	kind := strings.TrimSpace(list.GetKind())
-	if strings.EqualFold(kind, "List") {
-		content, hasItems := fields["items"]
-		return content, hasItems
-	}
-	itemKind, isList := strings.CutSuffix(kind, "List")
-	content, hasItems := fields["items"]
-	if !isList || !hasItems || list.GetName() != "" {
-		return nil, false
-	}
-	elements, _ := content.([]any)
-	for _, element := range elements {
-		if element, ok := element.(map[string]any); ok && element["kind"] == nil {
-			element["kind"], element["apiVersion"] = itemKind, list.GetAPIVersion()
-		}
-	}
-	return content, true
+	return err
 }
 
 func objectOf(item item) (Object, error) {

@@ -33,29 +33,28 @@ func (r Rule) WrapError(err error) error {
 // healthCheckExprs in the input. The items may be on their own, under their key, or
 // in a whole Kustomization. An input without a rule is an error.
 func (in Input) Rules() ([]Rule, error) {
-	items, err := in.items(ruleItems)
-	if err != nil {
-		return nil, err
-	}
-	if len(items) == 0 {
+	var rules []Rule
+	err := in.eachDocument(flattener{note: in.Note, unwrap: fluxRules, visit: func(item item) error {
+		rule, err := ruleOf(item)
+		if err != nil {
+			return item.origin.errorf("%w", err)
+		}
+		rules = append(rules, rule)
+		return nil
+	}}.document)
+	if err == nil && len(rules) == 0 {
 		return nil, fmt.Errorf("no rules in %s", in)
 	}
-	rules := make([]Rule, len(items))
-	for i, item := range items {
-		if rules[i], err = ruleOf(item); err != nil {
-			return nil, item.origin.errorf("%w", err)
-		}
-	}
-	return rules, nil
+	return rules, err
 }
 
-func ruleItems(fields map[string]any) (any, bool) {
+func fluxRules(fields map[string]any) (any, bool) {
 	for _, path := range [][]string{{fluxRulesKey}, {"spec", fluxRulesKey}} {
 		if content, found, _ := unstructured.NestedFieldNoCopy(fields, path...); found {
 			return content, true
 		}
 	}
-	return listItems(fields)
+	return nil, false
 }
 
 func ruleOf(item item) (Rule, error) {

@@ -2,198 +2,150 @@ package manifest
 
 import (
 	"bytes"
-	"errors"
+	"encoding/json"
 	"fmt"
-	"io"
-	"math"
+	"iter"
 	"regexp"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
+	"slices"
 )
 
-// The parser refuses a %YAML 1.2 directive, although it can read such documents.
-var versionDirective = regexp.MustCompile(`(?m)^%YAML 1\.2`)
+// piece is a run of a file's lines.
+type piece struct {
+	text []byte
+	// line is the number of the first.
+	line int
+}
 
-func parseYAML(file string, text []byte, aliases *aliasBudget) ([]document, error) {
-	if bytes.Contains(text, []byte("%YAML")) {
-		text = versionDirective.ReplaceAll(text, []byte("%YAML 1.1"))
-	}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	var documents []document
-	for number := 1; ; number++ {
-		at := origin{file: file, document: number}
-		var node yaml.Node
-		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
-			return documents, nil
-		} else if err != nil {
-			return nil, at.errorf("invalid YAML: %s", explainSyntax(err, text))
-		}
-		root := node.Content[0]
-		if err := errors.Join(aliases.spend(root), checkSeparated(root)); err != nil {
-			return nil, at.errorf("%w", err)
-		}
-		value, err := valueOf(root)
-		if err != nil {
-			return nil, at.errorf("%w", err)
-		}
-		if at.line = root.Line; value != nil {
-			documents = append(documents, document{origin: at, value: value})
+// cut returns what comes before an offset, and the rest.
+func (p piece) cut(offset int) (before, after piece) {
+	return piece{text: p.text[:offset], line: p.line}, piece{text: p.text[offset:], line: p.line + bytes.Count(p.text[:offset], []byte("\n"))}
+}
+
+// contentLines gives each line that is not blank or a comment, with its offset.
+func (p piece) contentLines() iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		offset := 0
+		for line := range bytes.Lines(p.text) {
+			if !isBlank(line) && !yield(offset, line) {
+				return
+			}
+			offset += len(line)
 		}
 	}
 }
 
-// explainSyntax adds the likely cause, which the parser's message lacks.
-func explainSyntax(err error, text []byte) string {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	var number int
-	if _, err := fmt.Sscanf(message, "line %d:", &number); err != nil {
-		number = 1 // The parser leaves out the first line's number.
+// content starts at the first line that is not blank or a comment.
+func (p piece) content() piece {
+	for offset := range p.contentLines() {
+		_, content := p.cut(offset)
+		return content
 	}
-	for line := range bytes.Lines(text) {
-		// The parser's line number can be a little off, so look at nearby lines too.
-		if number--; number > 2 {
+	return piece{}
+}
+
+func isBlank(line []byte) bool {
+	line = bytes.TrimLeft(line, " \t\n")
+	return len(line) == 0 || line[0] == '#'
+}
+
+func startsWith(text []byte, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) })
+}
+
+func isDirective(line []byte) bool { return startsWith(line, "%YAML ", "%TAG ") }
+
+// opensDocument reports whether a line is more than a separator, as "--- {a: b}" is.
+func opensDocument(line []byte) bool { return isDirective(line) || startsWith(line, "--- ", "---\t") }
+
+// documentsOf splits at kubectl's separators. Its own reader would copy each
+// document, lose the line numbers, and refuse a directive or text after a ---.
+func documentsOf(rest piece) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		end, separated, inDirectives := 0, false, false
+		for line := range bytes.Lines(rest.text) {
+			separates := startsWith(line, "---") && isBlank(bytes.TrimSpace(line[len("---"):]))
+			if inDirectives || (!separates && !opensDocument(line)) {
+				end += len(line)
+				inDirectives = inDirectives && !startsWith(line, "---")
+				continue
+			}
+			var document piece
+			document, rest = rest.cut(end)
+			if (separated || document.content().text != nil) && !yield(document) {
+				return
+			}
+			end, separated, inDirectives = len(line), true, isDirective(line)
+			if separates {
+				_, rest = rest.cut(end)
+				end = 0
+			}
+		}
+		// kubectl ends the last line, which shows in a block of text.
+		if !bytes.HasSuffix(rest.text, []byte("\n")) {
+			rest.text = append(slices.Clip(rest.text), '\n')
+		}
+		yield(rest)
+	}
+}
+
+// helmNotice is what Helm prints ahead of a chart that it pulls from a registry.
+var helmNotice = regexp.MustCompile(`\A(((Pulled|Digest): \S+|\S+ contains an underscore\.\n\n(.+\n){0,5}.*registry\.|#.*|) *\n)+\z`)
+
+func (p *parser) parseYAML(file piece) error {
+	p.anchors = newAnchors(file, p.aliasBytes)
+	for text := range documentsOf(file) {
+		p.documents++
+		content := text.content()
+		if content.text == nil || helmNotice.Match(content.text) {
 			continue
 		}
-		content := bytes.TrimLeft(line, " \t")
-		switch {
-		case number < -1:
-			return message
-		case bytes.Contains(line[:len(line)-len(content)], []byte("\t")):
-			return message + " (indent with plain spaces, not tabs)"
-		case bytes.HasPrefix(content, []byte("```")):
-			return message + " (remove the ``` lines of Markdown)"
-		case bytes.HasPrefix(content, []byte("//")):
-			return message + " (neither JSON nor YAML has // comments)"
-		case bytes.Contains(line, []byte("\u00a0")):
-			return message + " (replace the no-break space with a plain one)"
-		case bytes.Contains(line, []byte("{{")):
-			return message + " (is this a template that has not been rendered?)"
+		at := origin{file: p.file, document: p.documents}
+		value, err := p.valueOf(content)
+		if err != nil {
+			return at.errorf("%w", err)
 		}
-	}
-	return message
-}
-
-// checkSeparated refuses two objects with no --- between them: the second
-// would replace the first. In nested mappings the last key wins, as in kubectl.
-func checkSeparated(root *yaml.Node) error {
-	if root.Kind != yaml.MappingNode {
-		return nil
-	}
-	seen := map[string]bool{}
-	for i := 0; i < len(root.Content); i += 2 {
-		key := root.Content[i]
-		if seen[key.Value] {
-			return fmt.Errorf("line %d: the key %q appears twice: is a --- missing between two objects?", key.Line, key.Value)
+		p.noteSecondKind(content)
+		at.line = content.line
+		if err := p.visit(document{origin: at, value: value}); err != nil {
+			return err
 		}
-		seen[key.Value] = true
 	}
 	return nil
 }
 
-// valueOf converts a node whose aliases are known to be finite.
-func valueOf(node *yaml.Node) (any, error) {
-	switch node.Kind {
-	case yaml.AliasNode:
-		return valueOf(node.Alias)
-	case yaml.MappingNode:
-		return mappingOf(node)
-	case yaml.SequenceNode:
-		items := make([]any, len(node.Content))
-		for i, child := range node.Content {
-			var err error
-			if items[i], err = valueOf(child); err != nil {
-				return nil, err
-			}
+// largeDocument is the size from which JSON among YAML is worth telling apart.
+const largeDocument = 1 << 20
+
+func (p *parser) valueOf(document piece) (any, error) {
+	if len(document.text) > largeDocument && json.Valid(document.text) {
+		return rawJSON(bytes.TrimSpace(document.text)).outline(), nil
+	}
+	if list, isList, err := p.listOf(document); isList || err != nil {
+		return list, err
+	}
+	converted, err := p.convertDocument(document)
+	if err != nil {
+		return nil, err
+	}
+	return converted.outline(), nil
+}
+
+// noteSecondKind points out two objects with no --- between them.
+func (p *parser) noteSecondKind(document piece) {
+	seen := false
+	for offset, line := range document.contentLines() {
+		if !startsWith(line, "kind:") {
+			continue
 		}
-		return items, nil
-	default:
-		return scalarOf(node)
+		if seen {
+			_, second := document.cut(offset)
+			p.noteLine(second.line, `the key "kind" appears twice, and as in kubectl the last one counts: is a --- missing between two objects?`)
+			return
+		}
+		seen = true
 	}
 }
 
-func mappingOf(node *yaml.Node) (map[string]any, error) {
-	fields := make(map[string]any, len(node.Content)/2)
-	for i := 0; i < len(node.Content); i += 2 {
-		key := node.Content[i]
-		if key.Kind == yaml.AliasNode {
-			key = key.Alias
-		}
-		if key.Kind != yaml.ScalarNode {
-			return nil, fmt.Errorf("line %d: a key is not text: is this a template that has not been rendered?", key.Line)
-		}
-		if strings.HasPrefix(key.Value, "\u00a0") {
-			return nil, fmt.Errorf("line %d is indented with no-break spaces: use plain spaces", key.Line)
-		}
-		value, err := valueOf(node.Content[i+1])
-		if err != nil {
-			return nil, err
-		}
-		if key.Tag != "!!merge" {
-			fields[key.Value] = value
-		} else if !merge(fields, value) {
-			return nil, fmt.Errorf("line %d: << needs a mapping or a list of mappings", key.Line)
-		}
-	}
-	return fields, nil
-}
-
-// merge adds the fields that are not set yet.
-func merge(fields map[string]any, source any) bool {
-	switch source := source.(type) {
-	case map[string]any:
-		for key, value := range source {
-			if _, set := fields[key]; !set {
-				fields[key] = value
-			}
-		}
-		return true
-	case []any:
-		for _, item := range source {
-			if !merge(fields, item) {
-				return false
-			}
-		}
-		return true
-	default:
-		return false
-	}
-}
-
-// scalarOf gives the value that kubectl would send: YAML 1.1's booleans count,
-// and a timestamp stays text.
-func scalarOf(node *yaml.Node) (any, error) {
-	switch node.Tag {
-	case "!!null":
-		return nil, nil
-	case "!!bool", "!!int", "!!float":
-		var value any
-		if err := node.Decode(&value); err != nil {
-			return nil, fmt.Errorf("line %d: %w", node.Line, err)
-		}
-		return jsonScalar(value), nil
-	}
-	if node.Style == 0 {
-		switch node.Value {
-		case "yes", "Yes", "YES", "on", "On", "ON":
-			return true, nil
-		case "no", "No", "NO", "off", "Off", "OFF":
-			return false, nil
-		}
-	}
-	return node.Value, nil
-}
-
-func jsonScalar(value any) any {
-	switch number := value.(type) {
-	case int:
-		return int64(number)
-	case uint64:
-		return float64(number)
-	case float64:
-		if number == math.Trunc(number) && math.Abs(number) < 1<<53 {
-			return int64(number)
-		}
-	}
-	return value
+func (p *parser) noteLine(line int, text string) {
+	p.note(fmt.Sprintf("%s: document %d: line %d: %s", p.file, p.documents, line, text))
 }
