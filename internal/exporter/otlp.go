@@ -36,6 +36,9 @@ func newOTLP(store *metrics.Store, opts Options) (manager.Runnable, error) {
 	if protocol := otlpEnv("PROTOCOL"); protocol != "" && !strings.EqualFold(protocol, "grpc") {
 		return nil, fmt.Errorf("protocol %q is not supported: set OTEL_EXPORTER_OTLP_METRICS_PROTOCOL=grpc", protocol)
 	}
+	if err := normalizeOTLPEndpoint(); err != nil {
+		return nil, err
+	}
 	return &pusher{
 		store:    store,
 		log:      opts.Log,
