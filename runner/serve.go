@@ -9,6 +9,8 @@ import (
 	"rollcall.dev/rollcall/internal/controllers/healthrule"
 	"rollcall.dev/rollcall/internal/controllers/mirror"
 	"rollcall.dev/rollcall/internal/engine"
+	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/metrics"
 	"rollcall.dev/rollcall/internal/othercontroller"
 )
 
@@ -42,12 +44,21 @@ func (p *process) serve(ctx context.Context) error {
 	other.OnChange(e.Resync)
 	rules := healthrule.New(healthrule.Config{Client: client, Types: e.Types, Watches: e.Watches, Clock: wallClock, Log: log.WithName("healthrule")})
 	parts = append(parts, e.Start, rules.Start)
+	var mirrors *mirror.Controller
 	if len(opts.mirrors) > 0 {
-		parts = append(parts, mirror.New(mirror.Config{
+		mirrors = mirror.New(mirror.Config{
 			Client: client, Groups: e.Groups, Types: e.Types, Policy: opts.policy, Sources: opts.mirrors,
 			StuckAfter: opts.stuckAfter, Clock: wallClock, Log: log.WithName("mirror"),
-		}).Start)
+		})
+		parts = append(parts, mirrors.Start)
 	}
+	p.metrics.AskForFaults(func() metrics.Faults {
+		faults := metrics.Faults{GroupsUnwatched: e.Groups.Health().Phase == reflector.Failing, StandingBack: other.Held()}
+		if mirrors != nil {
+			faults.UnwrittenMirrors = mirrors.Unwritten()
+		}
+		return faults
+	})
 
 	p.engine.Store(e)
 	defer p.engine.Store(nil)

@@ -48,7 +48,7 @@ func configSyncMetrics() []Metric {
 		{
 			Name: "resource_group_total", Kind: Gauge,
 			Help: "Groups tracked.",
-			read: single(func(s *Snapshot) Series { return Series{Value: int64(s.tracked)} }),
+			read: groupTotal,
 		},
 		groupGauge("resource_count", "Members of the group.",
 			perGroup(func(g *groupRow) int { return g.Members })),
@@ -109,6 +109,17 @@ func rollcallMetrics() []Metric {
 			Help: "1 for each kind that cannot be watched. The series ends when the watch recovers.",
 			read: failingKinds,
 		},
+		{
+			Name: "rollcall_group_write_failing", Kind: Gauge, Labels: []string{"resourcegroup", "write"},
+			Help: "1 for each group whose status or mirror cannot be written. The series ends when a write succeeds.",
+			read: failingWriteSeries,
+		},
+		faultGauge("rollcall_groups_watch_failing", "1 while the groups themselves cannot be watched, else 0.",
+			func(f Faults) bool { return f.GroupsUnwatched }),
+		faultGauge("rollcall_standing_back", "1 while Config Sync's controller holds its lease and Rollcall writes no status, else 0.",
+			func(f Faults) bool { return f.StandingBack }),
+		faultGauge("rollcall_heartbeat_failing", "1 while the heartbeat cannot be written, else 0.",
+			func(f Faults) bool { return f.HeartbeatFailing }),
 		{
 			Name: "rollcall_panics_total", Kind: Counter, Labels: []string{"where"}, OnStandby: true,
 			Help: "Panics recovered while judging an object or reconciling a group.",

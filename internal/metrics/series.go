@@ -48,6 +48,11 @@ func pipelineErrors(s *Snapshot, yield func(Series) bool) {
 	for _, g := range s.groups {
 		failed[g.pipeline] = failed[g.pipeline] || g.PipelineError
 	}
+	for key := range s.outdated {
+		if p := pipelineOf(key); !failed[p] {
+			delete(failed, p)
+		}
+	}
 	for p, hasError := range failed {
 		if !yield(Series{Labels: []string{"readiness", p.name, p.reconciler}, Value: int64(oneIf(hasError))}) {
 			return

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // Snapshot is the store at one moment. It never changes.
@@ -13,9 +14,13 @@ type Snapshot struct {
 	// Start is when counters and distributions began; Time is the moment.
 	Start, Time time.Time
 
-	leader       bool
-	tracked      int
-	groups       []*groupRow
+	leader        bool
+	tracked       int
+	groups        []*groupRow
+	faults        Faults
+	failingWrites []failingWrite
+	// outdated holds the groups that a failing write keeps out of groups.
+	outdated     map[types.NamespacedName]bool
 	heldByReason map[string]int64
 	failingKinds map[schema.GroupKind]string
 	panics       map[string]int64
@@ -36,20 +41,23 @@ type Series struct {
 
 // Snapshot holds the store's lock only to copy one pointer for each group.
 func (s *Store) Snapshot() *Snapshot {
+	faults := s.faults()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	snapshot := &Snapshot{
-		Start:        s.start,
-		Time:         time.Now(),
-		leader:       s.leader,
-		failingKinds: maps.Clone(s.failingKinds),
-		heldByReason: map[string]int64{},
-		panics:       maps.Clone(s.panics),
-		reconciles:   map[string]*Distribution{},
-		timeToReady:  s.timeToReady.clone(),
-		statusLag:    s.statusLag.clone(),
-		tracked:      len(s.groups),
-		groups:       make([]*groupRow, 0, len(s.groups)),
+		Start:         s.start,
+		Time:          time.Now(),
+		leader:        s.leader,
+		faults:        faults,
+		failingWrites: s.failingWrites(faults),
+		failingKinds:  maps.Clone(s.failingKinds),
+		heldByReason:  map[string]int64{},
+		panics:        maps.Clone(s.panics),
+		reconciles:    map[string]*Distribution{},
+		timeToReady:   s.timeToReady.clone(),
+		statusLag:     s.statusLag.clone(),
+		tracked:       len(s.groups),
+		groups:        make([]*groupRow, 0, len(s.groups)),
 	}
 	for _, reason := range s.holds {
 		snapshot.heldByReason[reason]++
@@ -57,8 +65,12 @@ func (s *Store) Snapshot() *Snapshot {
 	for reason, durations := range s.reconciles {
 		snapshot.reconciles[reason] = durations.clone()
 	}
-	for _, row := range s.groups {
-		if row != nil {
+	if faults.GroupsUnwatched || faults.StandingBack {
+		return snapshot
+	}
+	snapshot.outdated = s.outdatedBy(snapshot.failingWrites)
+	for key, row := range s.groups {
+		if row != nil && !snapshot.outdated[key] {
 			snapshot.groups = append(snapshot.groups, row)
 		}
 	}

@@ -4,6 +4,7 @@ package metrics
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -23,18 +24,22 @@ type Group struct {
 
 	// ReadySince and StalledSince are each condition's lastTransitionTime.
 	ReadySince, StalledSince time.Time
+
+	Subgroups []types.NamespacedName
 }
 
 // Store holds the latest measurements. It is safe for concurrent use, and no
 // method waits for a back end.
 type Store struct {
-	start time.Time
+	start        time.Time
+	askForFaults atomic.Pointer[func() Faults]
 
 	mu     sync.Mutex
 	leader bool
 	// groups holds nil for a group that is tracked but not yet measured.
 	groups       map[types.NamespacedName]*groupRow
 	holds        map[types.NamespacedName]string
+	unwritten    map[types.NamespacedName]bool
 	failingKinds map[schema.GroupKind]string
 	panics       map[string]int64
 	reconciles   map[string]Distribution
@@ -48,6 +53,7 @@ func NewStore() *Store {
 		start:        time.Now(),
 		groups:       map[types.NamespacedName]*groupRow{},
 		holds:        map[types.NamespacedName]string{},
+		unwritten:    map[types.NamespacedName]bool{},
 		failingKinds: map[schema.GroupKind]string{},
 		// A counter starts at zero, so that its first increase shows in a rate.
 		panics:      map[string]int64{"judge": 0, "reconcile": 0},
@@ -66,6 +72,8 @@ func (s *Store) SetLeader(leader bool) {
 	if s.leader = leader; !leader {
 		clear(s.groups)
 		clear(s.holds)
+		clear(s.unwritten)
+		s.askForFaults.Store(nil)
 		clear(s.failingKinds)
 	}
 }

@@ -68,6 +68,43 @@ spec:
             description: >-
               Rollcall cannot watch {{ $labels.kind }}, so members of that kind are Unknown.
               The reason label of rollcall_kind_failing says why.
+        - alert: RollcallWriteFailing
+          expr: count by (cluster, write) (max by (cluster, resourcegroup, write) (rollcall_group_write_failing))
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: Rollcall cannot write ResourceGroups.
+            description: >-
+              The {{ $labels.write }} of {{ $value }} ResourceGroups cannot be written, so they are out of date.
+              rollcall_group_write_failing names them, and the log has the cause.
+        - alert: RollcallGroupsUnwatched
+          expr: max by (cluster, namespace, job) (rollcall_groups_watch_failing) == 1
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: Rollcall cannot watch ResourceGroups.
+            description: >-
+              The status of every ResourceGroup may be out of date, and no alert about a group can fire.
+        - alert: RollcallStandingBack
+          expr: max by (cluster, namespace, job) (rollcall_standing_back) == 1
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: Rollcall stands back for Config Sync's controller.
+            description: >-
+              Rollcall writes no status while that controller runs, and no alert about a group can fire.
+        - alert: RollcallHeartbeatFailing
+          expr: max by (cluster, namespace, job) (rollcall_heartbeat_failing) == 1
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: Rollcall cannot write its heartbeat.
+            description: >-
+              kubectl rollcall cannot tell that statuses are live, so a wait may time out. The log has the cause.
         - alert: RollcallNoLeader
           expr: max by (cluster, namespace, job) (rollcall_leader) == 0 or absent(rollcall_leader)
           for: 5m

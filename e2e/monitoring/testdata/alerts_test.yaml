@@ -156,3 +156,59 @@ tests:
                 No replica is the leader, or none can be scraped. The status of every ResourceGroup
                 may be out of date, and Rollcall's other alerts cannot fire.
       - {eval_time: 40m, alertname: RollcallNoLeader, exp_alerts: *noLeader}
+
+  - name: a fault that hides the groups fires once it has lasted, across a change of leader, and ends with it
+    interval: 1m
+    input_series:
+      - {series: 'rollcall_groups_watch_failing{pod="a"}', values: 0x1 1x2 stale}
+      - {series: 'rollcall_groups_watch_failing{pod="b"}', values: _x5 1x4 0x5}
+      - {series: 'rollcall_standing_back{pod="a"}', values: 0x1 1x2 stale}
+      - {series: 'rollcall_standing_back{pod="b"}', values: _x5 1x4 0x5}
+      - {series: 'rollcall_heartbeat_failing{pod="a"}', values: 0x1 1x2 stale}
+      - {series: 'rollcall_heartbeat_failing{pod="b"}', values: _x5 1x4 0x5}
+      - {series: 'rollcall_group_write_failing{resourcegroup="shop/web", write="status", pod="a"}', values: _x2 1x2 stale}
+      - {series: 'rollcall_group_write_failing{resourcegroup="shop/web", write="status", pod="b"}', values: _x5 1x4 stale}
+      - {series: 'rollcall_group_write_failing{resourcegroup="shop/db", write="status", pod="b"}', values: _x5 1x4 stale}
+      - {series: 'rollcall_group_write_failing{resourcegroup="shop/db", write="mirror", pod="b"}', values: _x6 1x2 stale}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: RollcallWriteFailing, exp_alerts: []}
+      - eval_time: 7m
+        alertname: RollcallWriteFailing
+        exp_alerts:
+          - exp_labels: {severity: critical, write: status}
+            exp_annotations:
+              summary: Rollcall cannot write ResourceGroups.
+              description: >-
+                The status of 2 ResourceGroups cannot be written, so they are out of date.
+                rollcall_group_write_failing names them, and the log has the cause.
+      - {eval_time: 12m, alertname: RollcallWriteFailing, exp_alerts: []}
+      - {eval_time: 6m, alertname: RollcallGroupsUnwatched, exp_alerts: []}
+      - eval_time: 7m
+        alertname: RollcallGroupsUnwatched
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Rollcall cannot watch ResourceGroups.
+              description: >-
+                The status of every ResourceGroup may be out of date, and no alert about a group can fire.
+      - {eval_time: 12m, alertname: RollcallGroupsUnwatched, exp_alerts: []}
+      - {eval_time: 6m, alertname: RollcallStandingBack, exp_alerts: []}
+      - eval_time: 7m
+        alertname: RollcallStandingBack
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Rollcall stands back for Config Sync's controller.
+              description: >-
+                Rollcall writes no status while that controller runs, and no alert about a group can fire.
+      - {eval_time: 12m, alertname: RollcallStandingBack, exp_alerts: []}
+      - {eval_time: 6m, alertname: RollcallHeartbeatFailing, exp_alerts: []}
+      - eval_time: 7m
+        alertname: RollcallHeartbeatFailing
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Rollcall cannot write its heartbeat.
+              description: >-
+                kubectl rollcall cannot tell that statuses are live, so a wait may time out. The log has the cause.
+      - {eval_time: 12m, alertname: RollcallHeartbeatFailing, exp_alerts: []}

@@ -56,8 +56,9 @@ type Controller struct {
 	writer  *writer
 	clashes *clashReporter
 
-	mu   sync.Mutex
-	seen map[types.NamespacedName]fingerprint
+	mu        sync.Mutex
+	seen      map[types.NamespacedName]fingerprint
+	unwritten []types.NamespacedName
 }
 
 // watchedSource is a source with its watches. Its owners may be nil.
@@ -173,6 +174,7 @@ func (c *Controller) age(views []sourceView) (due time.Time) {
 
 // write returns when to retry, or zero if nothing waits.
 func (c *Controller) write(ctx context.Context, changes []change) time.Time {
+	defer c.publishUnwritten()
 	c.writer.keepOnly(changes)
 	started := c.config.Clock.Now()
 	for _, change := range changes {

@@ -42,6 +42,8 @@ type attempt struct {
 	backoff   kube.Backoff
 	// logged is true once the current series of failures has been logged.
 	logged bool
+	// failing is true from a failed write until one succeeds, be it a placeholder's.
+	failing bool
 
 	// Until refusedUntil, a placeholder is written instead of the refused content.
 	refused      *content
@@ -94,6 +96,7 @@ func (w *writer) apply(ctx context.Context, c change) bool {
 	isPlaceholder := c.wanted != nil && w.clock.Now().Before(a.refusedUntil) && c.wanted.equal(a.refused)
 	if isPlaceholder {
 		if c.wanted = c.wanted.placeholder(c.stored, a.refusal); c.stored != nil && c.wanted.matches(c.stored) {
+			a.failing = false
 			return false
 		}
 	}
@@ -105,14 +108,14 @@ func (w *writer) apply(ctx context.Context, c change) bool {
 	switch failure := kube.Classify(err); {
 	case failure == kube.NoFailure:
 		w.log.V(1).Info("Wrote a mirrored group", "group", c.key.String(), "deleted", c.wanted == nil)
-		a.backoff, a.logged = kube.Backoff{}, isPlaceholder
+		a.backoff, a.logged, a.failing = kube.Backoff{}, isPlaceholder, false
 		return true
 	case failure == kube.Outdated, ctx.Err() != nil:
 		return true
 	case (failure == kube.Refused || failure == kube.TooLarge) && c.wanted != nil && !isPlaceholder:
 		a.refused, a.refusal, a.refusedUntil = c.wanted, err, now.Add(refusedRetry)
 	}
-	a.notBefore = now.Add(a.backoff.Next(err))
+	a.notBefore, a.failing = now.Add(a.backoff.Next(err)), true
 	if !a.logged {
 		a.logged = true
 		w.log.Info("Cannot write a mirrored group; retrying", "group", c.key.String(), "cause", explain(err))

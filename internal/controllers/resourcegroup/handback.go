@@ -13,6 +13,10 @@ import (
 func (p *pass) handBack(ctx context.Context, facts writepolicy.Facts) time.Time {
 	status := groupstatus.WithoutAddedConditions(p.object.Status)
 	facts.HandingBack = len(status.Conditions) < len(p.object.Status.Conditions) && p.OtherControllerSeen != nil && p.OtherControllerSeen()
+	p.Metrics.UnsetGroup(p.key)
+	if !facts.HandingBack {
+		p.Metrics.SetStatusWriteFailing(p.key, false)
+	}
 	if decision := writepolicy.Decide(facts); decision.Hold != "" {
 		return p.hold(decision)
 	}

@@ -4,6 +4,7 @@ import (
 	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/metrics"
+	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -30,6 +31,15 @@ func summarize(next computed, state groupstatus.State) metrics.Group {
 		if aggregate.IsConfigConnector(member.ID.Group) {
 			summary.ConfigConnector++
 			summary.PipelineError = summary.PipelineError || member.Status != kpt.Current
+		}
+	}
+	if spec := next.view.Spec; spec != nil {
+		for _, items := range [][]scope.Member{spec.Members, spec.Subgroups} {
+			for _, item := range items {
+				if item.IsSubgroup() {
+					summary.Subgroups = append(summary.Subgroups, item.Key)
+				}
+			}
 		}
 	}
 	summary.Current, summary.Namespaces = summary.ByStatus[kpt.Current], len(namespaces)

@@ -155,6 +155,7 @@ func (p *pass) finish(next computed) time.Time {
 	if p.group.Tracked() {
 		p.Metrics.SetGroup(p.key, summarize(next, p.state))
 	}
+	p.Metrics.SetStatusWriteFailing(p.key, false)
 	return next.view.NextChange
 }
 

@@ -76,6 +76,7 @@ func (r *reconciler) reconcile(ctx context.Context, key types.NamespacedName) ti
 	if group == nil || !group.Served {
 		r.histories.forget(key)
 		r.Metrics.SetHold(key, "")
+		r.Metrics.SetStatusWriteFailing(key, false)
 		return time.Time{}
 	}
 	p := &pass{reconciler: r, key: key, group: group, history: r.histories.of(key, group), now: r.Clock.Now(), log: logr.FromContextOrDiscard(ctx)}

@@ -52,6 +52,7 @@ func (p *pass) writeFailed(ctx context.Context, err error) time.Time {
 		return now
 	}
 
+	p.Metrics.SetStatusWriteFailing(p.key, true)
 	h.retryAt = now.Add(h.backoff.Next(err))
 	again, plan := h.retryAt, "retrying"
 	switch failure {

@@ -1,0 +1,122 @@
+package metrics
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Faults are the troubles that the parts around the engine know of.
+type Faults struct {
+	// GroupsUnwatched and StandingBack leave no group's series known.
+	GroupsUnwatched, StandingBack bool
+	HeartbeatFailing              bool
+	// UnwrittenMirrors are the mirrored groups whose last write failed.
+	UnwrittenMirrors []types.NamespacedName
+}
+
+// failingWrite is a group, and which of its writes fails: "status" or "mirror".
+type failingWrite struct {
+	group types.NamespacedName
+	write string
+}
+
+// AskForFaults sets the function that each snapshot calls, without the store's
+// lock. It is dropped when the replica stops leading.
+func (s *Store) AskForFaults(ask func() Faults) { s.askForFaults.Store(&ask) }
+
+func (s *Store) faults() Faults {
+	if ask := s.askForFaults.Load(); ask != nil {
+		return (*ask)()
+	}
+	return Faults{}
+}
+
+// SetStatusWriteFailing records whether the group lacks its status because a write failed.
+func (s *Store) SetStatusWriteFailing(key types.NamespacedName, failing bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if delete(s.unwritten, key); failing {
+		s.unwritten[key] = true
+	}
+}
+
+// UnsetGroup ends a group's series until the next SetGroup.
+func (s *Store) UnsetGroup(key types.NamespacedName) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.groups[key] != nil {
+		s.groups[key] = nil
+	}
+}
+
+// Measured reports whether the group has held a status that this replica computed.
+func (s *Store) Measured(key types.NamespacedName) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.groups[key] != nil
+}
+
+// Outdated returns the groups that a failing write leaves out of date. They have no series.
+func (s *Store) Outdated() []types.NamespacedName {
+	faults := s.faults()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Keys(s.outdatedBy(s.failingWrites(faults))))
+}
+
+func (s *Store) failingWrites(faults Faults) []failingWrite {
+	var writes []failingWrite
+	for key := range s.unwritten {
+		writes = append(writes, failingWrite{key, "status"})
+	}
+	for _, key := range faults.UnwrittenMirrors {
+		writes = append(writes, failingWrite{key, "mirror"})
+	}
+	return writes
+}
+
+// outdatedBy includes each group whose Ready rests on one that is not written.
+func (s *Store) outdatedBy(writes []failingWrite) map[types.NamespacedName]bool {
+	if len(writes) == 0 {
+		return nil
+	}
+	readyParents := map[types.NamespacedName][]types.NamespacedName{}
+	for key, row := range s.groups {
+		if row != nil && row.Ready {
+			for _, subgroup := range row.Subgroups {
+				readyParents[subgroup] = append(readyParents[subgroup], key)
+			}
+		}
+	}
+	outdated := map[types.NamespacedName]bool{}
+	var queue []types.NamespacedName
+	for _, failing := range writes {
+		queue = append(queue, failing.group)
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if key := queue[0]; !outdated[key] {
+			outdated[key], queue = true, append(queue, readyParents[key]...)
+		}
+	}
+	return outdated
+}
+
+func failingWriteSeries(s *Snapshot, yield func(Series) bool) {
+	for _, failing := range s.failingWrites {
+		if !yield(Series{Labels: []string{labelValue(failing.group.String()), failing.write}, Value: 1}) {
+			return
+		}
+	}
+}
+
+func groupTotal(s *Snapshot, yield func(Series) bool) {
+	if !s.faults.GroupsUnwatched {
+		yield(Series{Value: int64(s.tracked)})
+	}
+}
+
+func faultGauge(name, help string, present func(Faults) bool) Metric {
+	return Metric{Name: name, Help: help, Kind: Gauge, read: single(func(s *Snapshot) Series { return Series{Value: int64(oneIf(present(s.faults)))} })}
+}
