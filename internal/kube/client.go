@@ -23,7 +23,12 @@ func NewClient(config *rest.Config, httpClient *http.Client) (rest.Interface, er
 	config = dynamic.ConfigFor(config)
 	config.ContentType, config.AcceptContentTypes = "application/json", "application/json"
 	config.GroupVersion = nil
-	return rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
+	dated := *httpClient
+	if dated.Transport == nil {
+		dated.Transport = http.DefaultTransport
+	}
+	dated.Transport = dateReader{dated.Transport}
+	return rest.UnversionedRESTClientForConfigAndClient(config, &dated)
 }
 
 // Path is the URL path of a resource's collection. The namespace is empty for

@@ -2,6 +2,7 @@ package reflector
 
 import (
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 
@@ -18,15 +19,19 @@ func needsRelist(err error) bool {
 }
 
 // pagesMayWork reports whether to try a paged list after a streamed one failed.
-// The server may not support streaming, or have no watch cache for the resource
-// yet. A paged list then succeeds, or fails with a more useful error.
+// The server may not support streaming, have no watch cache for the resource yet, or hang
+// up on an object that it cannot encode. A paged list then succeeds, or fails with a more useful error.
 func pagesMayWork(err error) bool {
 	switch kube.StatusCode(err) {
 	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError, http.StatusGatewayTimeout:
 		return true
 	case http.StatusTooManyRequests:
-		return strings.Contains(err.Error(), "initializing")
+		return isInitializing(err)
 	default:
-		return errors.Is(err, errStalled)
+		_, ended := errors.AsType[watchEndedError](err)
+		return errors.Is(err, errStalled) || ended && errors.Is(err, io.EOF)
 	}
 }
+
+// isInitializing tells the 429 of a watch cache that is being filled from that of a busy server.
+func isInitializing(err error) bool { return strings.Contains(err.Error(), "initializing") }

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
-	kjson "sigs.k8s.io/json"
 
 	"rollcall.dev/rollcall/internal/kube"
 )
@@ -51,20 +50,41 @@ type item[T any] struct {
 	value   T
 }
 
-// NewFeed returns a feed that decodes each object into a new O, and keeps only
-// the result of trim.
-func NewFeed[O any, PO interface {
+type pointerTo[O any] interface {
 	*O
 	Object
-}, T any](client rest.Interface, target Target, trim func(PO) T,
-) Feed[T] {
-	return Feed[T]{client: client, target: target, decode: func(raw []byte) (item[T], error) {
-		object := PO(new(O))
-		if err := kjson.UnmarshalCaseSensitivePreserveInts(raw, object); err != nil {
-			return item[T]{}, fmt.Errorf("decoding %s %q: %w", target.Resource.GroupResource(), object.GetName(), err)
+}
+
+// NewFeed returns a feed that decodes each object into a new O, and keeps only the
+// result of trim. An object whose content does not fit an O fails the list or watch,
+// so use NewLenientFeed wherever the API server may accept what an O cannot hold.
+func NewFeed[O any, PO pointerTo[O], T any](client rest.Interface, target Target, trim func(PO) T) Feed[T] {
+	return newFeed(client, target, func(object PO, lacks *DecodeError) (value T, err error) {
+		if lacks != nil && !lacks.Harmless() {
+			return value, lacks
 		}
-		key := types.NamespacedName{Namespace: Intern(object.GetNamespace()), Name: object.GetName()}
-		return item[T]{key: key, version: object.GetResourceVersion(), value: trim(object)}, nil
+		return trim(object), nil
+	})
+}
+
+// NewLenientFeed is NewFeed for a trim that also takes an object which could
+// only be decoded in part. Its second argument is nil for any other.
+func NewLenientFeed[O any, PO pointerTo[O], T any](client rest.Interface, target Target, trim func(PO, *DecodeError) T) Feed[T] {
+	return newFeed(client, target, func(object PO, lacks *DecodeError) (T, error) { return trim(object, lacks), nil })
+}
+
+func newFeed[O any, PO pointerTo[O], T any](client rest.Interface, target Target, trim func(PO, *DecodeError) (T, error)) Feed[T] {
+	return Feed[T]{client: client, target: target, decode: func(raw []byte) (decoded item[T], err error) {
+		object, lacks, err := Decode[O, PO](raw)
+		if err != nil {
+			return decoded, fmt.Errorf("decoding one of %s: %w", target.Resource.GroupResource(), err)
+		}
+		decoded.key = types.NamespacedName{Namespace: Intern(object.GetNamespace()), Name: object.GetName()}
+		decoded.version = object.GetResourceVersion()
+		if decoded.value, err = trim(object, lacks); err != nil {
+			err = fmt.Errorf("decoding %s %q: %w", target.Resource.GroupResource(), decoded.key.Name, err)
+		}
+		return decoded, err
 	}}
 }
 

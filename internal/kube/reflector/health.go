@@ -14,8 +14,8 @@ import (
 	"rollcall.dev/rollcall/internal/kube"
 )
 
-// DefaultGrace is how long a store may go without a live watch, or a first
-// list without progress, before it is Failing.
+// DefaultGrace is how long a store may go without a live watch, or a list
+// that makes progress, before it is Failing.
 const DefaultGrace = 30 * time.Second
 
 // serverErrorsToFail is how many server errors in a row fail a first list. A
@@ -68,7 +68,7 @@ type healthTracker struct {
 	lastErr error
 	// serverErrors counts the 5xx answers to the first list.
 	serverErrors int
-	// mostItems is the most items that any attempt at the first list has read.
+	// mostItems is the most items that any list has read since the store was last live.
 	mostItems int
 	// deadline is when the grace period ends. The timer fires no later.
 	deadline time.Time
@@ -95,12 +95,12 @@ func (t *healthTracker) failing() bool {
 	return t.health.Phase == Failing
 }
 
-// progress restarts the grace period when a first list has read more items than
-// any earlier attempt. So a slow list does not fail, but one that keeps breaking off does.
+// progress restarts the grace period when a list has read more items than any other
+// since the store was last live. So a slow list does not fail, but one that keeps breaking off does.
 func (t *healthTracker) progress(items int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.health.Phase == Syncing && items > t.mostItems {
+	if items > t.mostItems {
 		t.mostItems, t.deadline = items, time.Now().Add(t.grace)
 	}
 }
@@ -125,7 +125,7 @@ func (t *healthTracker) live(ctx context.Context) {
 	if t.health.Phase == Failing {
 		t.log.Info("Watching again")
 	}
-	t.lastErr = nil
+	t.lastErr, t.mostItems = nil, 0
 	t.set(Health{Phase: Live})
 }
 

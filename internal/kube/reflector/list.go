@@ -51,52 +51,31 @@ func (f Feed[T]) openPage(ctx context.Context, continueToken string) (io.ReadClo
 // readPage decodes one item at a time. A truncated body is an error, or the
 // objects that it lacks would be reported as NotFound.
 func (f Feed[T]) readPage(body io.Reader, each func(types.NamespacedName, T)) (page metav1.ListMeta, err error) {
-	decoder := json.NewDecoder(body)
-	if _, err := decoder.Token(); err != nil {
-		return page, err
-	}
-	hasItems := false
-	for decoder.More() {
-		field, err := decoder.Token()
+	s, hasItems := scanner{from: body}, false
+	readItem := func() error {
+		raw, err := s.value()
 		if err != nil {
-			return page, err
-		}
-		switch field {
-		case "items":
-			hasItems, err = true, f.readItems(decoder, each)
-		case "metadata":
-			err = decoder.Decode(&page)
-		default:
-			err = decoder.Decode(new(json.RawMessage))
-		}
-		if err != nil {
-			return page, err
-		}
-	}
-	if _, err := decoder.Token(); err != nil {
-		return page, err
-	}
-	if !hasItems {
-		return page, fmt.Errorf("the answer from %s is not a list", f.target.Path())
-	}
-	return page, nil
-}
-
-func (f Feed[T]) readItems(decoder *json.Decoder, each func(types.NamespacedName, T)) error {
-	if opening, err := decoder.Token(); err != nil || opening == nil {
-		return err
-	}
-	var raw json.RawMessage
-	for decoder.More() {
-		if err := decoder.Decode(&raw); err != nil {
 			return err
 		}
 		decoded, err := f.decode(raw)
-		if err != nil {
-			return err
+		if err == nil {
+			each(decoded.key, decoded.value)
 		}
-		each(decoded.key, decoded.value)
+		return err
 	}
-	_, err := decoder.Token()
-	return err
+	err = s.fields(func(name string) error {
+		if name == "items" {
+			hasItems = true
+			return s.elements(readItem)
+		}
+		raw, err := s.value()
+		if err == nil && name == "metadata" {
+			err = json.Unmarshal(raw, &page)
+		}
+		return err
+	})
+	if err == nil && !hasItems {
+		err = fmt.Errorf("the answer from %s is not a list", f.target.Path())
+	}
+	return page, err
 }

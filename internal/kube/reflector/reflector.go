@@ -17,6 +17,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/pause"
 )
 
 // Listing describes a complete list.
@@ -63,6 +64,7 @@ type Options struct {
 	MaxRetryDelay time.Duration
 	// OnGap is called whenever the store may start to miss changes: after every
 	// failed attempt, but not when a watch ends or is cut and the next resumes it.
+	// An old event whose object has changed again is a gap too, and is not delivered.
 	// With OnGap set, the store's next change after a gap is always a Replace.
 	// It is called from the goroutine that calls Put. The flag tells whether the
 	// server has accepted a watch since Start or Relist.
@@ -74,6 +76,8 @@ type Reflector[T any] struct {
 	store   Store[T]
 	health  *healthTracker
 	options Options
+	// behind is true if the last event with an age was old. It belongs to the goroutine of Start.
+	behind bool
 
 	mu        sync.Mutex
 	feed      Feed[T]
@@ -111,6 +115,8 @@ func (r *Reflector[T]) Relist(feed Feed[T]) {
 // Start blocks until the context ends, and makes no call to the store after
 // that. It never fails: errors are retried, and shown as the store's health.
 func (r *Reflector[T]) Start(ctx context.Context) error {
+	ctx, stopDetecting := pause.Detect(ctx)
+	defer stopDetecting()
 	r.health.start()
 	defer r.health.stop()
 	for ctx.Err() == nil {

@@ -31,6 +31,8 @@ type reply struct {
 	hangs    bool
 	// delay passes between the header and the body.
 	delay time.Duration
+	// drip is sent after the body, a piece each five seconds.
+	drip []string
 }
 
 // script answers requests in order, and repeats its last reply.
@@ -58,11 +60,14 @@ func (s *script) RoundTrip(request *http.Request) (*http.Response, error) {
 		s.t.Errorf("request %d is %q, want %q", len(s.times), asked, next.to)
 	}
 	var body io.Reader = strings.NewReader(next.body)
-	body = io.MultiReader(pause(next.delay), body)
+	body = io.MultiReader(silence(next.delay), body)
+	for _, piece := range next.drip {
+		body = io.MultiReader(body, silence(5*time.Second), strings.NewReader(piece))
+	}
 	if next.hangs {
 		body = io.MultiReader(body, untilCancelled{request.Context()})
 	}
-	header := http.Header{"Content-Type": {"application/json"}}
+	header := http.Header{"Content-Type": {"application/json"}, "Date": {time.Now().Add(serverAhead).UTC().Format(http.TimeFormat)}}
 	return &http.Response{StatusCode: max(next.code, 200), Header: header, Body: io.NopCloser(body)}, nil
 }
 
@@ -72,9 +77,9 @@ func (s *script) play(replies ...reply) {
 	s.replies, s.times = replies, nil
 }
 
-type pause time.Duration
+type silence time.Duration
 
-func (p pause) Read([]byte) (int, error) {
+func (p silence) Read([]byte) (int, error) {
 	<-time.After(time.Duration(p))
 	return 0, io.EOF
 }
@@ -86,8 +91,15 @@ func (u untilCancelled) Read([]byte) (int, error) {
 	return 0, u.ctx.Err()
 }
 
-func object(name, version string) string {
-	return fmt.Sprintf(`{"metadata":{"name":%q,"resourceVersion":%q}}`, name, version)
+// serverAhead sets the server's clock apart from ours.
+const serverAhead = time.Hour
+
+// object was changed just now.
+func object(name, version string) string { return changed(name, version, 0) }
+
+func changed(name, version string, ago time.Duration) string {
+	at := time.Now().Add(serverAhead - ago).UTC().Format(time.RFC3339)
+	return fmt.Sprintf(`{"metadata":{"name":%q,"resourceVersion":%q,"managedFields":[{"time":"1999-01-01T00:00:00Z"},{"time":%q}]}}`, name, version, at)
 }
 
 func frame(kind, object string) string { return fmt.Sprintf(`{"type":%q,"object":%s}`, kind, object) }
@@ -113,6 +125,10 @@ type following struct {
 func follow(t *testing.T, replies ...reply) *following { return followWith(t, Options{}, replies...) }
 
 func followWith(t *testing.T, options Options, replies ...reply) *following {
+	return followInto(t, options, func(cache *Cache[string]) Store[string] { return cache }, replies...)
+}
+
+func followInto(t *testing.T, options Options, wrap func(*Cache[string]) Store[string], replies ...reply) *following {
 	f := &following{script: &script{t: t, replies: replies}}
 	f.cache = NewCache[string](func() {
 		_, health := f.cache.Items()
@@ -125,7 +141,7 @@ func followWith(t *testing.T, options Options, replies ...reply) *following {
 		t.Fatal(err)
 	}
 	target := Target{Resource: schema.GroupVersionResource{Group: "a.io", Version: "v1", Resource: "widgets"}}
-	reflector := New(NewFeed(client, target, (*Header).GetName), f.cache, options)
+	reflector := New(NewFeed(client, target, (*Header).GetName), wrap(f.cache), options)
 	go func() { _ = reflector.Start(t.Context()) }()
 	return f
 }
@@ -182,6 +198,7 @@ func TestFallsBackToPages(t *testing.T) {
 	for name, first := range map[string]reply{
 		"streaming is off":      refusal("stream", 422, "sendInitialEvents is forbidden"),
 		"the cache is starting": refusal("stream", 429, "storage is (re)initializing"),
+		"the server hangs up":   {to: "stream", body: frame("ADDED", object("x", "1"))},
 		"the list never ends":   {to: "stream", body: frame("ADDED", object("x", "1")), hangs: true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -244,7 +261,7 @@ func TestOnGapHearsOfEveryErrorAndAListFollows(t *testing.T) {
 		onGap := func(cause error, watched bool) { gaps <- fmt.Sprint(cause, ", watched: ", watched) }
 		followWith(t, Options{OnGap: onGap},
 			refusal("stream", 503, "starting"),
-			reply{to: "stream", body: frame("ADDED", object("a", "1"))},
+			reply{to: "stream", body: frame("ADDED", object("a", "1")) + `{`},
 			reply{to: "stream", body: listEnd("5")},
 			reply{to: "watch from 5", body: frame("ADDED", object("b", "6")) + `{"type":`},
 			refusal("watch from 6", 503, "down"),
@@ -254,7 +271,7 @@ func TestOnGapHearsOfEveryErrorAndAListFollows(t *testing.T) {
 		for len(gaps) > 0 {
 			got = append(got, <-gaps)
 		}
-		if want := []string{"starting, watched: false", "the watch ended: EOF, watched: true", "down, watched: true"}; !slices.Equal(got, want) {
+		if want := []string{"starting, watched: false", "the watch ended: unexpected EOF, watched: true", "down, watched: true"}; !slices.Equal(got, want) {
 			t.Errorf("gaps = %q, want %q", got, want)
 		}
 	})

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/pause"
 )
 
 const (
@@ -36,15 +37,22 @@ type session[T any] struct {
 	pagesOnly bool
 	// watched is set once the server has accepted a watch.
 	watched bool
+	contact contact
+	// length is what the last watch was asked to last.
+	length time.Duration
 }
 
 func (s *session[T]) run(ctx context.Context) {
 	var backoff kube.Backoff
 	for {
-		started := time.Now()
+		started, from := time.Now(), s.version
 		err := s.listAndWatch(ctx)
 		if ctx.Err() != nil {
 			return
+		}
+		s.contact = s.contact.after(ctx, attempt{startedAt: started, from: from, to: s.version, length: s.length, err: err})
+		if s.contact == (contact{}) {
+			s.version = ""
 		}
 		_, ended := errors.AsType[watchEndedError](err)
 		resumable, reportsGaps := ended && s.version != "", s.options.OnGap != nil
@@ -58,7 +66,7 @@ func (s *session[T]) run(ctx context.Context) {
 				continue
 			}
 		}
-		if !kube.Sleep(ctx, s.retryDelay(&backoff, err)) {
+		if !errors.Is(err, errOutage) && !kube.Sleep(ctx, s.retryDelay(&backoff, err)) {
 			return
 		}
 		// After a long outage, a resumed watch would replay old states as if they were current.
@@ -88,7 +96,8 @@ func (s *session[T]) retryDelay(backoff *kube.Backoff, err error) time.Duration 
 }
 
 func (s *session[T]) watch(ctx context.Context) (*stream[T], error) {
-	events, err := s.feed.watch(ctx, s.version, cmp.Or(s.options.WatchLength, wait.Jitter(minWatchLength, 1)))
+	s.length = cmp.Or(s.options.WatchLength, wait.Jitter(minWatchLength, 1).Truncate(time.Second))
+	events, err := s.feed.watch(ctx, s.version, s.length)
 	s.watched = s.watched || err == nil
 	return events, err
 }
@@ -111,16 +120,25 @@ func (s *session[T]) listAndWatch(ctx context.Context) error {
 		<-ctx.Done()
 		return ctx.Err()
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	askedAt := time.Now()
 	events, err := s.watch(ctx)
 	if err != nil {
 		return err
 	}
 	defer events.close()
+	if !s.contact.mayResume() || pause.EndedAt(ctx).After(askedAt) {
+		return errOutage
+	}
+	return s.settleAndFollow(ctx, events)
+}
+
+// settleAndFollow is for a watch that begins with changes from the past. Before it counts as live, it shows how old they are.
+func (s *session[T]) settleAndFollow(ctx context.Context, events *stream[T]) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	settled := time.AfterFunc(settleTime, func() { s.health.live(ctx) })
 	defer settled.Stop()
-	return s.follow(events)
+	return s.follow(ctx, events)
 }
 
 // streamList lists and then watches over one request.
@@ -148,8 +166,11 @@ func (s *session[T]) streamList(ctx context.Context) (listed bool, err error) {
 		case next.endsList:
 			stall.disarm()
 			s.replace(items, startedAt, next.version)
+			if s.options.Clock.Since(startedAt) > MaxEventAge {
+				return true, s.settleAndFollow(ctx, events)
+			}
 			s.health.live(ctx)
-			return true, s.follow(events)
+			return true, s.follow(ctx, events)
 		case next.kind == watch.Added:
 			items[next.key] = next.value
 			stall.progress()
@@ -176,16 +197,19 @@ func (s *session[T]) pagedList(ctx context.Context) error {
 	}
 	// A list may come without a version. Watch from "0", which means any: an empty one would list again.
 	s.replace(items, startedAt, cmp.Or(version, "0"))
-	s.health.listed(ctx)
+	if s.options.Clock.Since(startedAt) <= MaxEventAge {
+		s.health.listed(ctx)
+	}
 	return nil
 }
 
 func (s *session[T]) replace(items map[types.NamespacedName]T, startedAt time.Time, version string) {
-	s.version = version
+	s.version, s.contact = version, contact{lostAt: time.Now(), busy: true}
 	s.store.Replace(items, Listing{StartedAt: startedAt, Version: ParseVersion(version)})
+	s.setBehind(false)
 }
 
-func (s *session[T]) follow(events *stream[T]) error {
+func (s *session[T]) follow(ctx context.Context, events *stream[T]) error {
 	for from := s.version; ; {
 		next, err := events.next()
 		if err != nil {
@@ -198,7 +222,9 @@ func (s *session[T]) follow(events *stream[T]) error {
 		}
 		switch next.kind {
 		case watch.Added, watch.Modified:
-			s.store.Put(next.key, next.value, ParseVersion(next.version))
+			if err := s.put(ctx, next); err != nil {
+				return err
+			}
 		case watch.Deleted:
 			s.store.Delete(next.key, next.value, ParseVersion(next.version))
 		default:

@@ -1,6 +1,7 @@
 package reflector
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,20 +31,20 @@ func (e watchEndedError) Unwrap() error { return e.cause }
 
 // stream is one open watch.
 type stream[T any] struct {
-	feed    Feed[T]
-	body    io.ReadCloser
-	ctx     context.Context
-	cancel  context.CancelFunc
-	decoder *json.Decoder
-	frame   struct {
-		Type   watch.EventType `json:"type"`
-		Object json.RawMessage `json:"object"`
-	}
+	feed   Feed[T]
+	body   io.ReadCloser
+	ctx    context.Context
+	cancel context.CancelFunc
+	frames scanner
+	clock  kube.ServerClock
+	// listing is true until a streamed list has ended. Its events are no changes, and have no age.
+	listing bool
 }
 
 type event[T any] struct {
 	item[T]
 	kind watch.EventType
+	age  age
 	// endsList marks the bookmark that follows a streamed list.
 	endsList bool
 }
@@ -59,12 +60,13 @@ func (f Feed[T]) watch(ctx context.Context, version string, length time.Duration
 		params["sendInitialEvents"], params["resourceVersionMatch"] = "true", string(metav1.ResourceVersionMatchNotOlderThan)
 	}
 	ctx, cancel := context.WithTimeout(ctx, length+min(length/3, maxWatchOverrun))
-	body, err := f.open(ctx, kube.AcceptMetadata, params)
+	var clock kube.ServerClock
+	body, err := f.open(kube.WithServerClock(ctx, &clock), kube.AcceptMetadata, params)
 	if err != nil {
 		cancel()
 		return nil, err
 	}
-	return &stream[T]{feed: f, body: body, ctx: ctx, cancel: cancel, decoder: json.NewDecoder(body)}, nil
+	return &stream[T]{feed: f, body: body, ctx: ctx, cancel: cancel, frames: scanner{from: body}, clock: clock, listing: version == ""}, nil
 }
 
 func (s *stream[T]) close() {
@@ -75,38 +77,68 @@ func (s *stream[T]) close() {
 // readError tells a watch that ended from one that went silent or sent something
 // other than events.
 func (s *stream[T]) readError(err error) error {
-	_, notJSON := errors.AsType[*json.SyntaxError](err)
-	_, notEvent := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case errors.Is(s.ctx.Err(), context.DeadlineExceeded):
 		return errSilent
-	case notJSON, notEvent:
+	case errors.Is(err, errNotJSON):
 		return err
 	default:
 		return watchEndedError{err}
 	}
 }
 
+// readFrame returns an event's type and object. The object is valid until the next call.
+func (s *stream[T]) readFrame() (kind watch.EventType, object []byte, err error) {
+	first, err := s.frames.peek()
+	if err != nil {
+		return "", nil, err
+	}
+	if first != '{' {
+		return "", nil, errNotJSON
+	}
+	frame, err := s.frames.value()
+	if err != nil {
+		return "", nil, err
+	}
+	if fieldsOf(frame, func(name string, value []byte) {
+		switch name {
+		case "type":
+			kind = watch.EventType(bytes.Trim(value, `"`))
+		case "object":
+			object = value
+		}
+	}) != nil {
+		return "", nil, errNotJSON
+	}
+	return kind, object, nil
+}
+
 // next blocks until there is an event, or the watch is over.
 func (s *stream[T]) next() (event[T], error) {
-	if err := s.decoder.Decode(&s.frame); err != nil {
+	kind, object, err := s.readFrame()
+	if err != nil {
 		return event[T]{}, s.readError(err)
 	}
-	next := event[T]{kind: s.frame.Type}
-	var err error
-	switch next.kind {
+	next := event[T]{kind: kind}
+	switch kind {
 	case watch.Error:
 		failure := &apierrors.StatusError{}
-		if err = json.Unmarshal(s.frame.Object, &failure.ErrStatus); err == nil {
+		if err = json.Unmarshal(object, &failure.ErrStatus); err == nil {
 			err = failure
 		}
 	case watch.Bookmark:
 		var bookmark Header
-		err = json.Unmarshal(s.frame.Object, &bookmark)
+		err = json.Unmarshal(object, &bookmark)
 		next.version = bookmark.Metadata.ResourceVersion
 		next.endsList = bookmark.Metadata.Annotations[metav1.InitialEventsAnnotationKey] == "true"
+		s.listing = s.listing && !next.endsList
+	case watch.Added, watch.Modified, watch.Deleted:
+		next.item, err = s.feed.decode(object)
+		if now, known := s.clock.Now(); known && !s.listing {
+			next.age = ageOf(kind, object, now)
+		}
 	default:
-		next.item, err = s.feed.decode(s.frame.Object)
+		err = errNotJSON
 	}
 	return next, err
 }
