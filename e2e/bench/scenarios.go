@@ -38,6 +38,7 @@ var scenarios = []scenario{
 	{name: "secrets-paged", workload: &oneSecret, paged: true, measure: unlistedSecrets},
 	{name: "direct-wait", workload: &oneApp, measure: directWait},
 	{name: "fleet", workload: &oneApp, measure: fleet},
+	{name: "manifests", workload: &oneApp, measure: largeLists},
 	{name: "direct-status", workload: &helmReleases, measure: directStatus},
 }
 

@@ -9,9 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/metadata"
 
 	"rollcall.dev/rollcall/internal/cli/query"
 	"rollcall.dev/rollcall/internal/tree"
@@ -39,7 +37,10 @@ func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc
 
 func (a *app) completeConnectionFlags(root *cobra.Command) {
 	completeFlag(root, "namespace", func(cmd *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
-		return offer(a.listNames(cmd.Context(), schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}, false), prefix)
+		return a.complete(cmd, prefix, func(ctx context.Context, c cluster) []string {
+			namespaces, _ := c.list(ctx, schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}, "")
+			return namesOf("", namespaces)
+		})
 	})
 	completeFlag(root, "context", func(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
 		kubeconfig, _ := a.connection.ToRawKubeConfigLoader().RawConfig()
@@ -47,45 +48,67 @@ func (a *app) completeConnectionFlags(root *cobra.Command) {
 	})
 }
 
-// completeGroups offers names until there are limit of them, or always if that is 0.
-func (a *app) completeGroups(limit int) cobra.CompletionFunc {
+// completeGroups offers NAME for the current namespace, and NAMESPACE/NAME for any.
+func (a *app) completeGroups(f *selectionFlags) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-		if limit > 0 && len(args) >= limit {
-			return offer(nil, prefix)
-		}
-		names := a.listNames(cmd.Context(), kpt.GroupVersion.WithResource(kpt.Resource), true)
-		return offer(slices.DeleteFunc(names, func(name string) bool { return slices.Contains(args, name) }), prefix)
+		return a.complete(cmd, prefix, func(ctx context.Context, c cluster) []string {
+			return slices.DeleteFunc(f.namesFor(ctx, c, prefix), func(name string) bool { return slices.Contains(args, name) })
+		})
 	}
+}
+
+func (f *selectionFlags) namesFor(ctx context.Context, c cluster, prefix string) []string {
+	if before, _, qualified := strings.Cut(prefix, "/"); qualified {
+		typed, err := parseGroupName(before + "/name")
+		if err != nil {
+			return nil
+		}
+		return namesOf(before+"/", f.groupsIn(ctx, c, c.qualify(typed).Namespace))
+	}
+	names := namesOf("", f.groupsIn(ctx, c, c.namespace))
+	if prefix != "" || len(names) == 0 {
+		everywhere, _ := c.list(ctx, groupResource, "")
+		for _, ref := range everywhere {
+			// A namespace often has its app's name, which would then complete only in part.
+			if ref.Namespace != c.namespace {
+				names = append(names, ref.Namespace+"/"+ref.Name)
+			}
+		}
+	}
+	return names
+}
+
+func (a *app) completeStoredGroup(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return offer(nil, prefix)
+	}
+	return a.complete(cmd, prefix, func(ctx context.Context, c cluster) []string {
+		stored, _ := c.list(ctx, groupResource, c.namespace)
+		return namesOf("", stored)
+	})
+}
+
+func namesOf(prefix string, refs []kpt.GroupRef) []string {
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = prefix + ref.Name
+	}
+	return names
 }
 
 func offer(names []string, prefix string) ([]string, cobra.ShellCompDirective) {
 	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) }), cobra.ShellCompDirectiveNoFileComp
 }
 
-// listNames gives nothing on an error, since a shell has nowhere to show one.
-func (a *app) listNames(ctx context.Context, resource schema.GroupVersionResource, namespaced bool) []string {
-	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
+// complete gives nothing on an error, since a shell has nowhere to show one.
+func (a *app) complete(cmd *cobra.Command, prefix string, names func(context.Context, cluster) []string) ([]string, cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	defer cancel()
-	cluster, err := a.currentCluster()
+	c, err := a.currentCluster()
 	if err != nil {
-		return nil
+		return offer(nil, prefix)
 	}
-	client, err := metadata.NewForConfig(cluster.config)
-	if err != nil {
-		return nil
-	}
-	if !namespaced {
-		cluster.namespace = ""
-	}
-	list, err := client.Resource(resource).Namespace(cluster.namespace).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil
-	}
-	names := make([]string, len(list.Items))
-	for i := range list.Items {
-		names[i] = list.Items[i].Name
-	}
-	return names
+	return offer(names(ctx, c), prefix)
 }
 
 // completeMembers offers what the groups of the namespace list.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
@@ -37,6 +38,7 @@ var saveRetries = wait.Backoff{Steps: 12, Duration: 10 * time.Millisecond, Facto
 type createOptions struct {
 	manifests inputFlags
 	revision  string
+	labels    []string
 	dryRun    string
 	format    format
 }
@@ -44,7 +46,7 @@ type createOptions struct {
 func (a *app) createCommand() *cobra.Command {
 	var options createOptions
 	cmd := &cobra.Command{
-		Use:   "create NAME -f FILE|DIR|-",
+		Use:   "create NAME (-f FILE|DIR|- | -k DIR)",
 		Short: "Create or update a group from manifests",
 		Long: `Create or update a group whose members are the objects in some manifests.
 
@@ -56,7 +58,7 @@ mirror keeps is never overwritten.`,
 
   # Print the group for a chart, with no cluster
   helm template shop ./chart | kubectl rollcall create shop -f - --dry-run -o yaml`,
-		ValidArgsFunction: a.completeGroups(1),
+		ValidArgsFunction: a.completeStoredGroup,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := cmp.Or(options.validate(args), refuseEmpty(cmd, "revision")); err != nil {
 				return err
@@ -66,6 +68,7 @@ mirror keeps is never overwritten.`,
 	}
 	options.manifests.addTo(cmd)
 	cmd.Flags().StringVar(&options.revision, "revision", "", "The revision of the manifests, such as a commit hash, for wait --revision")
+	cmd.Flags().StringArrayVar(&options.labels, "label", nil, "A label for the group, as KEY=VALUE; may be repeated")
 	cmd.Flags().StringVar(&options.dryRun, "dry-run", dryRunNone, "Change nothing: client needs no cluster, server also makes every check")
 	cmd.Flags().Lookup("dry-run").NoOptDefVal = dryRunClient
 	completeFlag(cmd, "dry-run", cobra.FixedCompletions(dryRunModes, cobra.ShellCompDirectiveNoFileComp))
@@ -91,13 +94,17 @@ func (a *app) create(ctx context.Context, name string, options createOptions) er
 	if err != nil {
 		return err
 	}
+	given, err := parseLabels(options.labels)
+	if err != nil {
+		return err
+	}
 	members, err := a.input(options.manifests).Members(kpt.GroupRef{Namespace: namespace, Name: name})
 	if err != nil {
 		return err
 	}
 	group := &kpt.ResourceGroup{
 		TypeMeta:   metav1.TypeMeta{APIVersion: kpt.GroupVersion.String(), Kind: kpt.Kind},
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: given},
 	}
 	var refs []kpt.ObjectRef
 	var templates []podtemplate.Digest
@@ -111,6 +118,8 @@ func (a *app) create(ctx context.Context, name string, options createOptions) er
 		if result, err = a.save(ctx, group, options.dryRun == dryRunServer); err != nil {
 			return err
 		}
+	} else if storedSize(group) > maxStoredBytes {
+		a.say("warning", tooLarge(group).Error())
 	}
 	if options.format.structured() {
 		text, err := encode(options.format, group)
@@ -118,7 +127,7 @@ func (a *app) create(ctx context.Context, name string, options createOptions) er
 		return err
 	}
 	suffix := map[string]string{dryRunClient: " (dry run)", dryRunServer: " (server dry run)"}[options.dryRun]
-	a.stdout.print(fmt.Sprintf("resourcegroup.kpt.dev/%s %s%s\n", name, result, suffix))
+	a.stdout.print(fmt.Sprintf("%s%s %s%s\n", resourcePrefix, name, result, suffix))
 	return nil
 }
 
@@ -158,17 +167,19 @@ func saveOnce(ctx context.Context, client *query.Client, wanted *groupstatus.Gro
 	case err != nil:
 		return wanted.Spec, "", err
 	case existing == nil:
-		return wanted.Spec, "created", client.Save(ctx, wanted.ResourceGroup, dryRun)
+		return wanted.Spec, "created", store(ctx, client, wanted.ResourceGroup, dryRun)
 	case tree.Writer(existing) != "":
 		return wanted.Spec, "", fmt.Errorf("the group %s/%s is kept by %s, so it is left as it is: choose another name",
 			existing.Namespace, existing.Name, tree.Writer(existing))
 	case existing.DeletionTimestamp != nil:
 		return wanted.Spec, "", errors.New("a group of that name is being deleted: try again when it is gone")
 	case slices.Equal(existing.Spec.Resources, wanted.Spec.Resources) && existing.Revision() == wanted.Revision() &&
-		existing.Annotations[podtemplate.Annotation] == wanted.Annotations[podtemplate.Annotation]:
+		existing.Annotations[podtemplate.Annotation] == wanted.Annotations[podtemplate.Annotation] &&
+		labels.SelectorFromValidatedSet(wanted.Labels).Matches(labels.Set(existing.Labels)):
 		return existing.Spec, "unchanged", nil
 	}
 	updated := existing.DeepCopy()
+	updated.Labels = labels.Merge(updated.Labels, wanted.Labels)
 	setContents(updated, wanted.Spec.Resources, wanted.Revision(), wanted.Annotations[podtemplate.Annotation])
-	return updated.Spec, "configured", client.Save(ctx, updated, dryRun)
+	return updated.Spec, "configured", store(ctx, client, updated, dryRun)
 }

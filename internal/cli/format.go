@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 )
 
 // format is the value of -o. The empty one is for people.
@@ -77,8 +76,9 @@ func encode[Value any](f format, value Value) (string, error) {
 	if f == formatJSON {
 		return string(encoded), nil
 	}
-	encoded, err := yaml.JSONToYAML(encoded)
-	return string(encoded), err
+	var converted bytes.Buffer
+	err := writeYAML(&converted, encoded, "", "")
+	return converted.String(), err
 }
 
 // printItems prints the items in a structured format, or else the text for people.

@@ -56,6 +56,9 @@ func parseGroupName(arg string) (kpt.GroupRef, error) {
 			ref.Namespace = ""
 		}
 	}
+	if strings.Contains(ref.Namespace, ".") || ref.Namespace != strings.ToLower(ref.Namespace) {
+		return ref, fmt.Errorf("%q cannot be a namespace: %s", ref.Namespace, objectHint(arg))
+	}
 	if len(validation.IsDNS1123Subdomain(ref.Name)) > 0 || (ref.Namespace != "" && len(validation.IsDNS1123Label(ref.Namespace)) > 0) {
 		return ref, fmt.Errorf("%q cannot be the name of a group", arg)
 	}
@@ -68,10 +71,7 @@ func (f *selectionFlags) in(c cluster, subgroups bool) query.Selection {
 		selection.Namespace = ""
 	}
 	for _, ref := range f.names {
-		if ref.Namespace == "" {
-			ref.Namespace = c.namespace
-		}
-		if !slices.Contains(selection.Names, ref) {
+		if ref = c.qualify(ref); !slices.Contains(selection.Names, ref) {
 			selection.Names = append(selection.Names, ref)
 		}
 	}

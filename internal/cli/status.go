@@ -21,6 +21,7 @@ type statusOptions struct {
 	selectionFlags
 	fleet        fleetFlags
 	all, watch   bool
+	problems     bool
 	labelColumns []string
 	logLines     int
 	format       format
@@ -44,7 +45,7 @@ through its subgroups with the problems first, each with its cause and age.`,
 
   # Follow a rollout, healthy members included
   kubectl rollcall status shop --all --watch`,
-		ValidArgsFunction: a.completeGroups(0),
+		ValidArgsFunction: a.completeGroups(&options.selectionFlags),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := cmp.Or(options.parse(args), options.validate()); err != nil {
 				return err
@@ -61,11 +62,12 @@ through its subgroups with the problems first, each with its cause and age.`,
 	}
 	options.addTo(cmd)
 	cmd.Flags().BoolVar(&options.all, "all", false, "List healthy members too")
+	cmd.Flags().BoolVar(&options.problems, "problems", false, "Leave out the groups that are Ready")
 	cmd.Flags().BoolVarP(&options.watch, "watch", "w", false, "Keep showing changes")
 	cmd.Flags().StringSliceVarP(&options.labelColumns, "label-columns", "L", nil, "Show these labels of each group, as in team,tier")
 	a.addFleetFlags(cmd, &options.fleet)
 	addLogsFlag(cmd, &options.logLines, 0)
-	addFormatFlag(cmd, &options.format, string(formatWide))
+	addFormatFlag(cmd, &options.format, string(formatWide), string(formatName))
 	return cmd
 }
 
@@ -73,6 +75,8 @@ func (o *statusOptions) validate() error {
 	switch {
 	case o.logLines < 0:
 		return errNegativeLogs
+	case o.format == formatName && o.watch:
+		return errors.New("-o name cannot go with --watch")
 	case o.logLines > 0 && (o.watch || !o.asTrees()):
 		return errors.New("--logs needs the name of a group, and cannot go with --watch")
 	}
@@ -90,6 +94,11 @@ func (a *app) status(ctx context.Context, clusters []cluster, options *statusOpt
 	for i, c := range clusters {
 		a.sayNotes(c, views[i])
 	}
+	for i, c := range clusters {
+		if a.sayHints(ctx, c, &options.selectionFlags, views[i]) {
+			break
+		}
+	}
 	if !options.fleet.given() && views[0].Trouble != nil {
 		return views[0].Trouble
 	}
@@ -103,9 +112,12 @@ func (a *app) status(ctx context.Context, clusters []cluster, options *statusOpt
 	if len(nodes) == 0 && missing != nil {
 		return missing
 	}
-	if len(nodes) == 0 && !options.format.structured() {
-		a.say("note", options.nothingFound(options.commonNamespace(clusters)))
-		return nil
+	if len(options.shown(nodes)) == 0 && !options.format.structured() {
+		a.say("note", options.nothingShown(clusters, nodes))
+		return missing
+	}
+	if nodes = options.shown(nodes); options.format == formatName {
+		return cmp.Or(a.printNames(clusters, nodes, options), missing)
 	}
 	unread := a.addDetails(ctx, clusters, nodes, options)
 	text, err := options.render(a.stdout.style(), nodes)

@@ -26,6 +26,8 @@ type statusWatch struct {
 	started  bool
 	changes  tree.ChangeLog
 	document string
+	// troubled holds the titles of the groups that --problems has shown.
+	troubled map[string]bool
 }
 
 func (a *app) watchStatus(ctx context.Context, clusters []cluster, options *statusOptions) error {
@@ -40,10 +42,12 @@ func (a *app) watchStatus(ctx context.Context, clusters []cluster, options *stat
 		overdue = time.After(clusters[i].patience())
 	}
 	var err error
+	hinted := false
 	for err == nil && w.out.err == nil {
 		select {
 		case update := <-updates:
 			a.sayNotes(clusters[update.index], update.view)
+			hinted = hinted || a.sayHints(ctx, clusters[update.index], &options.selectionFlags, update.view)
 			err = w.update(update)
 		case <-overdue:
 			err = w.leaveSilentBehind()
@@ -111,21 +115,22 @@ func (w *statusWatch) show() error {
 	case w.format.structured():
 		return w.printDocument()
 	case first:
-		w.changes.Lines(w.nodes)
+		w.changes.Lines(w.logged())
 		text, err := w.text()
 		w.out.print(text)
 		return err
 	default:
-		w.out.log(w.changes.Lines(w.nodes)...)
+		w.out.log(w.changes.Lines(w.logged())...)
 		return nil
 	}
 }
 
 func (w *statusWatch) text() (string, error) {
-	if len(w.nodes) == 0 && !w.format.structured() {
-		return tree.Plain(w.nothingFound(w.commonNamespace(w.clusters))) + "\n", nil
+	shown := w.shown(w.nodes)
+	if len(shown) == 0 && !w.format.structured() {
+		return tree.Plain(w.nothingShown(w.clusters, w.nodes)) + "\n", nil
 	}
-	return w.render(w.out.style(), w.nodes)
+	return w.render(w.out.style(), shown)
 }
 
 func (w *statusWatch) printDocument() error {

@@ -48,7 +48,7 @@ Exit codes:
 
   # Give failures time to heal, and require a quiet minute
   kubectl rollcall wait -l team=payments -A --fail-after 2m --keep-waiting --stable-for 1m`,
-		ValidArgsFunction: a.completeGroups(0),
+		ValidArgsFunction: a.completeGroups(&options.selectionFlags),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := cmp.Or(refuseEmpty(cmd, "revision"), refuseEmpty(cmd, "selector"), options.parse(args), options.validate()); err != nil {
 				return err

@@ -26,6 +26,7 @@ type waiter struct {
 	nextConfirm time.Time
 	// waited is set once a cluster has said anything but that it passes.
 	waited bool
+	hinted bool
 }
 
 func (w *waiter) run(ctx context.Context) error {
@@ -38,6 +39,7 @@ func (w *waiter) run(ctx context.Context) error {
 	for {
 		select {
 		case update := <-w.updates:
+			w.hinted = w.hinted || w.app.sayHints(ctx, w.clusters[update.index].cluster, &w.selectionFlags, update.view)
 			w.update(update)
 		case <-ticks.C:
 			w.tick(ctx)

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
+
+	"rollcall.dev/rollcall/internal/cli/query"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+const (
+	hintTimeout    = 3 * time.Second
+	maxHints       = 3
+	maxSuggestions = 3
+	maxTypos       = 2
+)
+
+// sayHints says what may have been meant by the names that a cluster lacks or
+// refuses. It reports whether there were such names.
+func (a *app) sayHints(ctx context.Context, c cluster, f *selectionFlags, view query.View) bool {
+	refused := apierrors.IsForbidden(view.Trouble)
+	if !refused && (view.Trouble != nil || view.Loading) {
+		return false
+	}
+	missing := slices.DeleteFunc(slices.Clone(f.names), func(typed kpt.GroupRef) bool {
+		return view.Index[c.qualify(typed)].Group != nil
+	})
+	ctx, cancel := context.WithTimeout(ctx, hintTimeout)
+	defer cancel()
+	for _, typed := range missing[:min(len(missing), maxHints)] {
+		if typed.Namespace != "" && typed.Namespace != c.namespace && c.servesKind(typed.Namespace) {
+			a.say("hint", c.about(objectHint(typed.Namespace+"/"+typed.Name)))
+		} else if !refused {
+			a.suggest(ctx, c, f, c.qualify(typed))
+		}
+	}
+	return len(missing) > 0
+}
+
+func (c cluster) qualify(typed kpt.GroupRef) kpt.GroupRef {
+	return kpt.GroupRef{Namespace: cmp.Or(typed.Namespace, c.namespace), Name: typed.Name}
+}
+
+func objectHint(arg string) string {
+	return fmt.Sprintf(`%[1]s was read as NAMESPACE/NAME of a group. For an object, "kubectl rollcall owner %[1]s" finds its groups, `+
+		`and "kubectl get %[1]s -o yaml | kubectl rollcall status -f -" shows it alone`, arg)
+}
+
+// servesKind reports whether kubectl get would take a word, such as deploy.
+func (c cluster) servesKind(word string) bool {
+	config := rest.CopyConfig(c.config)
+	config.Timeout = hintTimeout
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return false
+	}
+	cached := memory.NewMemCacheClient(client)
+	mapper := restmapper.NewShortcutExpander(restmapper.NewDeferredDiscoveryRESTMapper(cached), cached, func(string) {})
+	kinds, _ := mapper.KindsFor(schema.GroupVersionResource{Resource: word})
+	return len(kinds) > 0
+}
+
+// suggest looks in other namespaces only if the group's own has nothing like it.
+func (a *app) suggest(ctx context.Context, c cluster, f *selectionFlags, missing kpt.GroupRef) {
+	similar := similarTo(missing, f.groupsIn(ctx, c, missing.Namespace))
+	if len(similar) == 0 {
+		stored, _ := c.list(ctx, groupResource, "")
+		similar = similarTo(missing, stored)
+	}
+	names := make([]string, len(similar))
+	for i, ref := range similar {
+		if names[i] = ref.Name; ref.Namespace != c.namespace {
+			names[i] = ref.Namespace + "/" + ref.Name
+		}
+	}
+	if len(names) > 0 {
+		a.say("hint", c.about(fmt.Sprintf("for %s, did you mean %s?", missing.Name, strings.Join(names, " or "))))
+	}
+}
+
+// similarTo returns the few groups that are nearest to a missing one.
+func similarTo(missing kpt.GroupRef, groups []kpt.GroupRef) []kpt.GroupRef {
+	var nearest []kpt.GroupRef
+	least := maxTypos + 1
+	for _, group := range groups {
+		if d := distance(missing.Name, group.Name); d < least && group != missing {
+			nearest, least = []kpt.GroupRef{group}, d
+		} else if d == least && group != missing {
+			nearest = append(nearest, group)
+		}
+	}
+	slices.SortFunc(nearest, func(a, b kpt.GroupRef) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
+	})
+	return nearest[:min(len(nearest), maxSuggestions)]
+}
+
+// distance counts typos, and ignores a first word such as the one that a mirror
+// adds. A part of a name is further than any typo, and anything else further still.
+func distance(typed, name string) int {
+	_, unprefixed, _ := strings.Cut(name, "-")
+	typos := min(levenshtein.ComputeDistance(typed, name), levenshtein.ComputeDistance(typed, unprefixed))
+	switch {
+	case typos <= min(maxTypos, len(typed)/3):
+		return typos
+	case len(typed) > maxTypos && strings.Contains(name, typed):
+		return maxTypos + 1
+	default:
+		return maxTypos + 2
+	}
+}
