@@ -27,6 +27,7 @@ func memberHasHash(name, hash string) framework.GroupCheck {
 // anything the CRD prunes or refuses would show as a write.
 func testRestsUnderCRD(t *testing.T, f *framework.Fixture) {
 	f.StartController()
+	expectNoMemberBlocksAWrite(f)
 	widgets := f.InstallCRD(f.CRD("Widget"))
 	broken := f.Custom(widgets, "broken")
 	settings := framework.Annotated(f.ConfigMap("settings"), v1alpha1.AnnotationSyncToken, "0123456789", v1alpha1.AnnotationOwningInventory, "other")

@@ -5,7 +5,6 @@ package aggregate
 import (
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
@@ -103,11 +102,6 @@ func Compute(in Input) Result {
 		Status: status, Members: tally.Components()[:distinctMembers], Warnings: warnings,
 		RecordsTemplates: builder.recordsTemplates, NextChange: builder.nextChange,
 	}
-}
-
-// wireTime truncates a time as the API server does, so that comparisons hold.
-func wireTime(t time.Time) metav1.Time {
-	return metav1.NewTime(t.Truncate(time.Second))
 }
 
 // Broken returns the status of a group for which Compute could not be run.

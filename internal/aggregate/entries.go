@@ -14,12 +14,11 @@ import (
 
 // Reasons that an entry gets from the roll-up, not from a verdict.
 const (
-	reasonJobCompleted   = "JobCompleted"
-	reasonHookAbsent     = "HookAbsent"
-	reasonStillExists    = "StillExists"
-	reasonOverlap        = "Overlap"
-	reasonOwnerUnknown   = "Unknown"
-	maxObjectsConditions = 10
+	reasonJobCompleted = "JobCompleted"
+	reasonHookAbsent   = "HookAbsent"
+	reasonStillExists  = "StillExists"
+	reasonOverlap      = "Overlap"
+	reasonOwnerUnknown = "Unknown"
 )
 
 // entryBuilder builds the entries of one group.
@@ -112,11 +111,7 @@ func (b *entryBuilder) conditions(old kpt.ResourceStatus, seen Observed) []kpt.C
 		conditions = append(conditions, mark)
 	}
 	if seen.Status != kpt.Current {
-		for _, own := range seen.Conditions[:min(len(seen.Conditions), maxObjectsConditions)] {
-			own.Reason, own.Message = groupstatus.Reason(own.Reason), groupstatus.Message(own.Message)
-			own.LastTransitionTime = wireTime(own.LastTransitionTime.Time)
-			conditions = append(conditions, own)
-		}
+		conditions = append(conditions, copiedConditions(seen.Conditions)...)
 	}
 	return conditions
 }
@@ -160,7 +155,7 @@ func (b *entryBuilder) ownership(seen Observed) (kpt.Condition, bool) {
 // since dates a condition: from the old one of its type if the status is the same.
 func since(condition kpt.Condition, old []kpt.Condition, now metav1.Time) kpt.Condition {
 	condition.LastTransitionTime = now
-	if before := kpt.FindCondition(old, condition.Type); before != nil && before.Status == condition.Status && !before.LastTransitionTime.IsZero() {
+	if before := kpt.FindCondition(old, condition.Type); before != nil && before.Status == condition.Status && isDated(*before) {
 		condition.LastTransitionTime = before.LastTransitionTime
 	}
 	return condition

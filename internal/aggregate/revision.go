@@ -108,8 +108,8 @@ func (b *entryBuilder) started(old kpt.ResourceStatus, seen Observed) (kpt.Condi
 	if seen.Status != kpt.Current {
 		return kpt.Condition{}, false
 	}
-	isRecent := b.now.Sub(seen.StartedAt) < groupstatus.ProvingTime
 	record := kpt.Condition{Type: groupstatus.ConditionStarted, Status: kpt.ConditionTrue, Reason: "Started", LastTransitionTime: wireTime(seen.StartedAt)}
+	isRecent := !record.LastTransitionTime.IsZero() && b.now.Sub(seen.StartedAt) < groupstatus.ProvingTime
 	before := kpt.FindCondition(old.Conditions, record.Type)
 	if before != nil && b.sameGeneration && (!isRecent || seen.StartedAt.Sub(before.LastTransitionTime.Time) <= sameStart) {
 		return *before, true

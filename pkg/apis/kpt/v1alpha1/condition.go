@@ -30,7 +30,9 @@ func (c *Condition) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	c.LastTransitionTime = metav1.Time{}
-	if parsed, err := time.Parse(time.RFC3339, strings.ToUpper(lenient.LastTransitionTime)); err == nil {
+	parsed, err := time.Parse(time.RFC3339, strings.ToUpper(lenient.LastTransitionTime))
+	// A zone's offset can lead out of the years that RFC 3339 has. Written back in UTC, such a time would be refused.
+	if year := parsed.UTC().Year(); err == nil && year >= 0 && year <= 9999 {
 		c.LastTransitionTime = metav1.NewTime(parsed.Local())
 	}
 	return nil
