@@ -149,6 +149,24 @@ func TestUnreadableNewestReleaseKeepsItsMembers(t *testing.T) {
 	}
 }
 
+func TestReleaseBombsAreRefused(t *testing.T) {
+	f := framework.New(t)
+	startMirror(f, "helm")
+	bombs := map[string]string{
+		"documents": strings.Repeat("\n---", 7_000_000), "fewer-documents": strings.Repeat("\n---", 1_000_000),
+		"value": "a: " + strings.Repeat("b", 10<<20), "nesting": strings.Repeat("[", 1<<20),
+	}
+	for name, manifest := range bombs {
+		f.Create(releaseSecret(f, name, 1, "deployed", manifest))
+	}
+	large := "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n" + strings.Repeat("  key: value\n", 500_000)
+	f.Create(f.ConfigMap("settings"), releaseSecret(f, "large", 1, "deployed", large))
+	f.AwaitGroup("release-large", framework.IsReady, mirrorsMembers("settings"))
+	for name := range bombs {
+		f.AwaitGroup("release-"+name, framework.IsNotReady(v1alpha1.Unknown), sourceIs(v1alpha1.Unknown, "TooLarge"))
+	}
+}
+
 func TestHelmReleaseLeadsToItsRelease(t *testing.T) {
 	f := framework.New(t)
 	startMirror(f, "flux,helm")

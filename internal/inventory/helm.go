@@ -81,13 +81,13 @@ func (i Inventory) withPayload(secret *Object) (Inventory, error) {
 	if err != nil {
 		return i, err
 	}
-	manifest, err := readManifest(content.Manifest, content.Namespace)
+	manifest, err := readManifest(content.Manifest, content.Namespace.String())
 	if err != nil {
 		return i, err
 	}
 	chart := content.Chart.Metadata
-	i.Release = &groupstatus.Release{Versions: groupstatus.Versions{ChartVersion: groupstatus.Reason(chart.Version), AppVersion: groupstatus.Reason(chart.AppVersion)}}
-	if target, ok := strings.CutPrefix(content.Info.Description, "Rollback to "); ok {
+	i.Release = &groupstatus.Release{Versions: groupstatus.Versions{ChartVersion: groupstatus.Reason(chart.Version.String()), AppVersion: groupstatus.Reason(chart.AppVersion.String())}}
+	if target, ok := strings.CutPrefix(content.Info.Description.String(), "Rollback to "); ok {
 		i.attempt.rollbackTo, _ = strconv.ParseInt(target, 10, 64)
 	}
 
@@ -113,7 +113,7 @@ func (i Inventory) withPayload(secret *Object) (Inventory, error) {
 
 // failedOperation tells an upgrade from an install. Helm never marks a rollback failed for a hook.
 func (r *release) failedOperation() string {
-	if strings.HasPrefix(r.Info.Description, "Upgrade ") {
+	if strings.HasPrefix(r.Info.Description.String(), "Upgrade ") {
 		return "upgrade"
 	}
 	return "install"

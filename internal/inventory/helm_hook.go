@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"time"
@@ -12,15 +13,25 @@ import (
 // hook is one of a release's hooks. Helm stores the phase Running just before it
 // creates the object, and the outcome only with its next write to the release.
 type hook struct {
-	Kind           string   `json:"kind"`
-	Path           string   `json:"path"`
-	Manifest       string   `json:"manifest"`
-	Events         []string `json:"events"`
-	DeletePolicies []string `json:"delete_policies"`
+	Kind           jsonText  `json:"kind"`
+	Path           jsonText  `json:"path"`
+	Manifest       jsonText  `json:"manifest"`
+	Events         hookWords `json:"events"`
+	DeletePolicies hookWords `json:"delete_policies"`
 	LastRun        struct {
-		StartedAt helmTime `json:"started_at"`
-		Phase     string   `json:"phase"`
+		StartedAt jsonText `json:"started_at"`
+		Phase     jsonText `json:"phase"`
 	} `json:"last_run"`
+}
+
+// hookWords has room for all of Helm's events, or its policies.
+type hookWords [12]jsonText
+
+// among returns those of some words that it has.
+func (w *hookWords) among(words ...string) []string {
+	return slices.DeleteFunc(words, func(word string) bool {
+		return !slices.ContainsFunc(w[:], func(own jsonText) bool { return string(own) == word })
+	})
 }
 
 // startedHook is the hook that a revision's operation started last.
@@ -38,19 +49,22 @@ type startedHook struct {
 // rollback) has started, and is not known to have succeeded. A rollback copies
 // the hooks of an older revision with their runs, which do not count.
 func (r *release) lastHook(operation string) *startedHook {
-	began := r.Info.LastDeployed.time()
+	began := helmTime(r.Info.LastDeployed)
 	for _, h := range r.Hooks {
-		events := slices.DeleteFunc(slices.Clone(h.Events), func(event string) bool { return event != "pre-"+operation && event != "post-"+operation })
-		after, phase := h.LastRun.StartedAt.time().Sub(began), h.LastRun.Phase
+		if h == nil {
+			continue
+		}
+		events := h.Events.among("pre-"+operation, "post-"+operation)
+		after, phase := helmTime(h.LastRun.StartedAt).Sub(began), h.LastRun.Phase.String()
 		if len(events) == 0 || after < 0 || phase == "" || phase == "Succeeded" {
 			continue
 		}
 		started := &startedHook{failed: phase == "Failed", after: after}
-		name := h.Kind + " of " + h.Path
-		if contents, err := readManifest(h.Manifest, r.Namespace); err == nil && len(contents.members.refs) == 1 {
+		name := h.Kind.String() + " of " + h.Path.String()
+		if contents, err := readManifest(h.Manifest, r.Namespace.String()); err == nil && len(contents.members.refs) == 1 {
 			ref := contents.members.refs[0]
 			name = groupstatus.DisplayName(ref)
-			if deleted := started.failed && slices.Contains(h.DeletePolicies, "hook-failed"); !deleted && helmWaitsFor(ref) {
+			if deleted := started.failed && len(h.DeletePolicies.among("hook-failed")) > 0; !deleted && helmWaitsFor(ref) {
 				started.member = ref
 			}
 		}
@@ -84,7 +98,7 @@ func (r *release) failure(last *startedHook) string {
 		parts = append(parts, last.title+" had not finished")
 	}
 	for _, known := range failureCauses {
-		if strings.Contains(r.Info.Description, known.mark) {
+		if bytes.Contains(r.Info.Description, []byte(known.mark)) {
 			parts = append(parts, known.cause)
 			break
 		}

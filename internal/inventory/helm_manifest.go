@@ -1,13 +1,13 @@
 package inventory
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"strings"
 
-	"go.yaml.in/yaml/v2"
+	"go.yaml.in/yaml/v3"
 
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -15,10 +15,8 @@ import (
 // No error in this file wraps a parser's error: that could quote the Secret.
 
 const (
-	// maxDocumentMarks bounds the nodes of one YAML document, each of which takes
-	// a hundred times its text in memory.
-	maxDocumentMarks    = 500_000
-	errDocumentTooLarge = limitError("a document of the manifest has more than the limit of 500,000 YAML punctuation marks")
+	maxDocuments        = 50_000
+	errTooManyDocuments = limitError("the manifest has more than the limit of 50,000 documents")
 
 	// labelHelmRelease is on every object that Flux installs with Helm.
 	labelHelmRelease = "helm.toolkit.fluxcd.io/name"
@@ -30,77 +28,55 @@ type manifestContents struct {
 	// generated counts the objects that the API server names, which the manifest cannot tell.
 	generated int
 	byFlux    bool
+
+	reader yamlReader
 }
 
-func readManifest(manifest, namespace string) (*manifestContents, error) {
+func readManifest(manifest []byte, namespace string) (*manifestContents, error) {
+	// Helm splits a manifest at each --- that starts a line.
+	separator := []byte("\n---")
+	if bytes.Count(manifest, separator) > maxDocuments {
+		return nil, errTooManyDocuments
+	}
 	contents, number := &manifestContents{}, 0
-	for text := range documents(manifest) {
+	for document := range bytes.SplitSeq(bytes.TrimPrefix(manifest, []byte("---")), separator) {
 		number++
-		if countMarks(text) > maxDocumentMarks {
-			return nil, errDocumentTooLarge
+		object, err := contents.reader.parse(document)
+		if errors.Is(err, errNotAnObject) {
+			return nil, fmt.Errorf("document %d of the manifest %w", number, err)
 		}
-		var object yamlMap
-		if yaml.Unmarshal([]byte(text), &object) != nil {
-			return nil, fmt.Errorf("document %d of the manifest is not the YAML of an object", number)
+		if err == nil {
+			err = contents.add(object, kpt.ObjectRef{Namespace: namespace}, 0)
 		}
-		if err := contents.add(object, kpt.ObjectRef{Namespace: namespace}); err != nil {
+		if err = cmp.Or(contents.reader.err, err); err != nil {
 			return nil, err
 		}
 	}
 	return contents, nil
 }
 
-// documents splits a manifest where Helm does: at each --- that starts a line.
-func documents(manifest string) iter.Seq[string] {
-	return strings.SplitSeq(strings.TrimPrefix(manifest, "---"), "\n---")
-}
-
-func countMarks(text string) (marks int) {
-	for _, mark := range []string{":", ",", "- ", "-\n", "-\r", "?", "[", "{"} {
-		marks += strings.Count(text, mark)
-	}
-	return marks
-}
-
-// yamlMap is a mapping as Helm reads it: of a repeated key, the last wins whole.
-// Decoding into a struct would merge them.
-type yamlMap = map[any]any
-
-func mapAt(m yamlMap, key string) yamlMap {
-	value, _ := m[key].(yamlMap)
-	return value
-}
-
-func textAt(m yamlMap, key string) string {
-	switch value := m[key].(type) {
-	case string, int:
-		return fmt.Sprint(value)
-	default:
-		return ""
-	}
-}
-
 // add takes the namespace and the type that an object lacks from inherited. An
 // object with a name is no list, even if its kind ends in List, as AllowList does.
-func (c *manifestContents) add(object yamlMap, inherited kpt.ObjectRef) error {
+func (c *manifestContents) add(object *yaml.Node, inherited kpt.ObjectRef, depth int) error {
 	if object == nil {
 		return nil
 	}
-	metadata := mapAt(object, "metadata")
-	ref := kpt.ObjectRef{Kind: textAt(object, "kind"), Namespace: cmp.Or(textAt(metadata, "namespace"), inherited.Namespace), Name: textAt(metadata, "name")}
-	if group, _, grouped := strings.Cut(textAt(object, "apiVersion"), "/"); grouped {
+	r := &c.reader
+	metadata := r.at(object, "metadata")
+	ref := kpt.ObjectRef{Kind: r.textAt(object, "kind"), Namespace: cmp.Or(r.textAt(metadata, "namespace"), inherited.Namespace), Name: r.textAt(metadata, "name")}
+	if group, _, grouped := strings.Cut(r.textAt(object, "apiVersion"), "/"); grouped {
 		ref.Group = group
 	}
 	if ref.Kind == "" {
 		ref.Group, ref.Kind = inherited.Group, inherited.Kind
 	}
-	c.byFlux = c.byFlux || textAt(mapAt(metadata, "labels"), labelHelmRelease) != ""
+	c.byFlux = c.byFlux || r.textAt(r.at(metadata, "labels"), labelHelmRelease) != ""
 	switch itemKind, endsInList := strings.CutSuffix(ref.Kind, "List"); {
-	case ref.Name == "" && textAt(metadata, "generateName") != "":
+	case ref.Name == "" && r.textAt(metadata, "generateName") != "":
 		c.generated++
 		return nil
 	case endsInList && (itemKind == "" || ref.Name == ""):
-		return c.addItems(object["items"], kpt.ObjectRef{Group: ref.Group, Kind: itemKind, Namespace: inherited.Namespace})
+		return c.addItems(r.at(object, "items"), kpt.ObjectRef{Group: ref.Group, Kind: itemKind, Namespace: inherited.Namespace}, depth+1)
 	default:
 		return c.members.add(ref)
 	}
@@ -108,17 +84,22 @@ func (c *manifestContents) add(object yamlMap, inherited kpt.ObjectRef) error {
 
 var errNotItems = errors.New("the manifest has a list whose items are not objects")
 
-func (c *manifestContents) addItems(list any, inherited kpt.ObjectRef) error {
-	items, ok := list.([]any)
-	if !ok && list != nil {
+func (c *manifestContents) addItems(items *yaml.Node, inherited kpt.ObjectRef, depth int) error {
+	switch {
+	case items == nil:
+		return nil
+	case items.Kind != yaml.SequenceNode:
 		return errNotItems
+	case depth > maxNesting:
+		return errTooDeep
+	case !c.reader.spend(len(items.Content)):
+		return c.reader.err
 	}
-	for _, item := range items {
-		object, ok := item.(yamlMap)
-		if !ok && item != nil {
+	for _, item := range items.Content {
+		if item = resolve(item); item != nil && item.Kind != yaml.MappingNode {
 			return errNotItems
 		}
-		if err := c.add(object, inherited); err != nil {
+		if err := c.add(item, inherited, depth); err != nil {
 			return err
 		}
 	}

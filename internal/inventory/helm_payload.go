@@ -2,20 +2,24 @@ package inventory
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"time"
+	"unicode/utf8"
 )
 
 // No error in this file wraps a parser's error: that could quote the Secret.
 
 const (
-	maxReleaseBytes    = 64 << 20
-	errReleaseTooLarge = limitError("the release unpacks to more than the limit of 64 MiB")
+	// maxReleaseBytes is 26 times what a Secret can hold of gzip data. Charts of CRDs unpack to some 15 times.
+	maxReleaseBytes    = 20 << 20
+	errReleaseTooLarge = limitError("the release unpacks to more than the limit of 20 MiB")
+
+	// maxHooks is how many hooks are searched for the one that explains a revision.
+	maxHooks = 1000
 )
 
 type releaseData struct {
@@ -23,29 +27,28 @@ type releaseData struct {
 }
 
 // release is one revision as Helm stores it, without its values and templates.
+// Its lists are arrays, of which the decoder fills no more than there is room for.
 type release struct {
-	Name      string `json:"name"`
-	Namespace string `json:"namespace"`
-	Manifest  string `json:"manifest"`
+	Name      jsonText `json:"name"`
+	Namespace jsonText `json:"namespace"`
+	Manifest  jsonText `json:"manifest"`
 	Info      struct {
-		LastDeployed helmTime `json:"last_deployed"`
+		LastDeployed jsonText `json:"last_deployed"`
 		// Description can quote values and manifests, so it must never be kept.
-		Description string `json:"description"`
+		Description jsonText `json:"description"`
 	} `json:"info"`
 	Chart struct {
 		Metadata struct {
-			Version    string `json:"version"`
-			AppVersion string `json:"appVersion"`
+			Version    jsonText `json:"version"`
+			AppVersion jsonText `json:"appVersion"`
 		} `json:"metadata"`
 	} `json:"chart"`
-	Hooks []hook `json:"hooks"`
+	Hooks [maxHooks]*hook `json:"hooks"`
 }
 
-// helmTime is on the clock of the machine that ran helm. Helm 3 writes "" for none.
-type helmTime string
-
-func (t helmTime) time() time.Time {
-	parsed, _ := time.Parse(time.RFC3339, string(t))
+// helmTime reads a time on the clock of the machine that ran helm. Helm 3 writes "" for none.
+func helmTime(text jsonText) time.Time {
+	parsed, _ := time.Parse(time.RFC3339, text.String())
 	return parsed
 }
 
@@ -58,11 +61,17 @@ func decodeRelease(secret *Object, name string) (*release, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !utf8.Valid(unpacked) {
+		// The decoder would replace each such byte of a key with three.
+		return nil, errors.New("the key release is not UTF-8")
+	}
 	content, err := decode[release]("release", unpacked)
-	if err != nil || content.Name != name {
+	if err != nil || string(content.Name) != name {
 		return nil, fmt.Errorf("the key release does not hold the JSON of a release named %s", name)
 	}
-	content.Namespace = cmp.Or(content.Namespace, secret.Namespace)
+	if len(content.Namespace) == 0 {
+		content.Namespace = jsonText(secret.Namespace)
+	}
 	return &content, nil
 }
 

@@ -10,16 +10,16 @@ import (
 	"testing"
 )
 
-func releaseJSON(t *testing.T, manifest string) []byte {
+func releaseJSON(t testing.TB, manifest string) []byte {
 	t.Helper()
-	encoded, err := json.Marshal(release{Name: "shop", Namespace: "web", Manifest: manifest})
+	encoded, err := json.Marshal(map[string]string{"name": "shop", "namespace": "web", "manifest": manifest})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return encoded
 }
 
-func gzipped(t *testing.T, content []byte) []byte {
+func gzipped(t testing.TB, content []byte) []byte {
 	t.Helper()
 	var packed bytes.Buffer
 	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
@@ -94,9 +94,9 @@ func TestUnreadableReleaseIsUnknownAndNeverQuoted(t *testing.T) {
 		"not an object":    {releaseJSON(t, password), ReasonMalformed},
 		"nameless":         {releaseJSON(t, "kind: "+password), ReasonMalformed},
 		"endless aliases":  {releaseJSON(t, "&a {kind: List, items: [*a]}"), ReasonMalformed},
-		"swelling aliases": {releaseJSON(t, aliases+"items: [*a12]"), ReasonMalformed},
+		"swelling aliases": {releaseJSON(t, aliases+"items: [*a12]"), ReasonTooLarge},
 		"swelling gzip":    {gzipped(t, make([]byte, maxReleaseBytes+1)), ReasonTooLarge},
-		"too many nodes":   {releaseJSON(t, "a: ["+strings.Repeat("b,", maxDocumentMarks)+"]"), ReasonTooLarge},
+		"too many nodes":   {releaseJSON(t, "a: ["+strings.Repeat("b,", maxDocumentCost)+"]"), ReasonTooLarge},
 	} {
 		got := readRelease("7", "deployed", c.payload)
 		if outcome(got) != "Unknown "+c.reason || got.Listed || got.Revision != "7" || strings.Contains(got.SourceStatus.Message, password) {
