@@ -7,9 +7,12 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
+// ConditionPastLimit marks a group that is not followed, as its namespace is past the limit on members.
+const ConditionPastLimit = "PastLimit"
+
 // addedConditions are those of a group that only Rollcall writes. Config Sync's
 // controller keeps them as it finds them, so they freeze when it takes over.
-var addedConditions = []string{kpt.ConditionReady, kpt.ConditionWarnings, ConditionSynced, ConditionRevision, ConditionMembersAtRevision}
+var addedConditions = []string{kpt.ConditionReady, kpt.ConditionWarnings, ConditionPastLimit, ConditionSynced, ConditionRevision, ConditionMembersAtRevision}
 
 // WithoutAddedConditions returns a status without the conditions that only Rollcall writes.
 func WithoutAddedConditions(status kpt.ResourceGroupStatus) kpt.ResourceGroupStatus {

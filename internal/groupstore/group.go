@@ -25,6 +25,12 @@ type Group struct {
 	// Links are the spec's items that may be subgroups.
 	Links []kpt.ObjectRef
 
+	// Partial is true if Object has only some metadata, and there are no Links.
+	// Unless PastLimit is true too, the group has room, and must be read again for Complete.
+	Partial bool
+	// PastLimit is true if its namespace has no room for it.
+	PastLimit bool
+
 	// SpecSeenAt is when this generation was first seen.
 	SpecSeenAt time.Time
 	// Inherited is true if this generation was already there when we started,
@@ -35,13 +41,18 @@ type Group struct {
 	AppliedAt time.Time
 
 	actuation uint64
+	cost      cost
+	// content is set if the group is Partial.
+	content uint64
 }
 
 // Tracked reports whether the group's members are to be watched.
-func (g *Group) Tracked() bool { return g.Served && !groupstatus.StatusDisabled(g.Object) }
+func (g *Group) Tracked() bool {
+	return g.Served && !g.Partial && !groupstatus.StatusDisabled(g.Object)
+}
 
-// Prepare makes a Group of an object, which it takes over and trims.
-func (s *Store) Prepare(object *kpt.ResourceGroup) *Group {
+// whole is Prepare without the limit on members.
+func (s *Store) whole(object *kpt.ResourceGroup) *Group {
 	object.ManagedFields = nil
 	warnings := kpt.FindCondition(object.Status.Conditions, kpt.ConditionWarnings)
 	group := &Group{

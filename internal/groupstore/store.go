@@ -23,6 +23,7 @@ type Store struct {
 
 	mu     sync.RWMutex
 	groups map[types.NamespacedName]*Group
+	ledger *scope.Ledger
 	health reflector.Health
 }
 
@@ -33,7 +34,7 @@ func Target(namespace string) reflector.Target {
 
 // New returns an empty store, for a source of groups to fill.
 func New(policy scope.Policy, clock clock.PassiveClock) *Store {
-	return &Store{policy: policy, clock: clock}
+	return &Store{policy: policy, clock: clock, ledger: scope.NewLedger(policy.MemberLimit)}
 }
 
 // Subscribe registers a function to call for each group that changed, came or
@@ -76,6 +77,7 @@ func (s *Store) Replace(groups map[types.NamespacedName]*Group, _ reflector.List
 			continue
 		}
 		group.setTimes(before, now)
+		group.keepStatusCost(before)
 		// An apply may have begun and ended while there was no watch.
 		group.AppliedAt, group.Inherited = now, group.Inherited || first
 		changed = append(changed, key)
@@ -86,6 +88,7 @@ func (s *Store) Replace(groups map[types.NamespacedName]*Group, _ reflector.List
 		}
 	}
 	s.groups = groups
+	changed = append(changed, s.claimForAll()...)
 	s.mu.Unlock()
 	s.notify(changed...)
 }
@@ -94,17 +97,20 @@ func (s *Store) Replace(groups map[types.NamespacedName]*Group, _ reflector.List
 func (s *Store) Put(key types.NamespacedName, group *Group, _ reflector.Version) {
 	s.mu.Lock()
 	group.setTimes(s.groups[key], s.clock.Now())
+	group.keepStatusCost(s.groups[key])
 	s.groups[key] = group
+	admitted := s.claimFor(key)
 	s.mu.Unlock()
-	s.notify(key)
+	s.notify(append(admitted, key)...)
 }
 
 // Delete implements reflector.Store.
 func (s *Store) Delete(key types.NamespacedName, _ *Group, _ reflector.Version) {
 	s.mu.Lock()
 	delete(s.groups, key)
+	admitted := s.claimFor(key)
 	s.mu.Unlock()
-	s.notify(key)
+	s.notify(append(admitted, key)...)
 }
 
 // SetHealth implements reflector.Store. It counts as a change of every group

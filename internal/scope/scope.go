@@ -34,6 +34,8 @@ type Policy struct {
 	Filter labels.Selector
 	// Trusted, unless nil, lists the namespaces whose groups see other namespaces.
 	Trusted []string
+	// MaxMembers, unless 0, is the MemberLimit of the namespaces that have one.
+	MaxMembers int
 	// ByNamespace has members read only in the namespaces where groups list them.
 	ByNamespace bool
 }
@@ -87,6 +89,9 @@ type locatedKind struct {
 func NewLocator(policy Policy, snapshot *typeresolver.Snapshot) *Locator {
 	return &Locator{policy: policy, types: snapshot, kinds: map[schema.GroupKind]*locatedKind{}}
 }
+
+// Remembered counts the spellings of kinds that the locator holds.
+func (l *Locator) Remembered() int { return len(l.kinds) }
 
 // Resolve is the snapshot's Resolve, remembered.
 func (l *Locator) Resolve(typed schema.GroupKind) *typeresolver.Resolution {

@@ -16,12 +16,17 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
+// maxRememberedKinds keeps made-up kinds from piling up after their groups have gone.
+const maxRememberedKinds = 2000
+
 // indexed is what a group's index was built from.
 type indexed struct {
 	uid        types.UID
 	generation int64
 	tracked    bool
-	kinds      map[schema.GroupKind]*typeresolver.Resolution
+	// partial groups have no links, and get them back in the same generation.
+	partial bool
+	kinds   map[schema.GroupKind]*typeresolver.Resolution
 }
 
 // useSnapshot indexes again the groups that list a kind whose answer changed.
@@ -52,8 +57,11 @@ func (c *Controller) index(key types.NamespacedName) {
 	case c.snapshot == nil:
 		c.waiting[key] = true
 		return
-	case built == nil || built.uid != group.Object.UID || built.generation != group.Object.Generation || built.tracked != group.Tracked():
+	case built == nil || built.uid != group.Object.UID || built.generation != group.Object.Generation || built.tracked != group.Tracked() || built.partial != group.Partial:
 		c.build(key, group)
+	}
+	if c.locator != nil && c.locator.Remembered() > maxRememberedKinds {
+		c.locator = scope.NewLocator(c.Policy, c.snapshot)
 	}
 	c.send(key)
 	c.send(c.graph.parentsOf(key)...)
@@ -61,9 +69,13 @@ func (c *Controller) index(key types.NamespacedName) {
 
 func (c *Controller) build(key types.NamespacedName, group *groupstore.Group) {
 	object := group.Object
-	built := &indexed{uid: object.UID, generation: object.Generation, tracked: group.Tracked(), kinds: c.kindsOf(group)}
+	built := &indexed{uid: object.UID, generation: object.Generation, tracked: group.Tracked(), partial: group.Partial, kinds: c.kindsOf(group)}
 	c.setSubgroups(key, c.locator.Subgroups(key.Namespace, group.Links))
 	switch {
+	case group.Served && group.Partial && !groupstatus.StatusDisabled(object):
+		// It keeps its metrics, so that alerts see that it is not Ready.
+		c.Map.Untrack(key)
+		c.Metrics.TrackGroup(key)
 	case !built.tracked:
 		c.untrack(key)
 	case !c.snapshot.AnswersFor(group.SpecSeenAt) && anyUnserved(built.kinds):

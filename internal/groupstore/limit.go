@@ -1,0 +1,99 @@
+package groupstore
+
+import (
+	"k8s.io/apimachinery/pkg/types"
+
+	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/scope"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+// Prepare makes a Group of an object, which it takes over and trims. The group is
+// Partial if its namespace has no room for it in the list that is being read.
+func (s *Store) Prepare(object *kpt.ResourceGroup) *Group {
+	group, limit := s.whole(object), s.policy.MemberLimit(object.Namespace)
+	if limit == 0 {
+		return group
+	}
+	key := types.NamespacedName{Namespace: object.Namespace, Name: object.Name}
+	group.cost = costOf(group)
+	s.mu.Lock()
+	// One that says it is past the limit nearly always still is, and would take the room of one that is not.
+	stillRefused := group.cost.rank == rankRefused && (s.groups[key] == nil || s.groups[key].Partial)
+	fits := !stillRefused && s.ledger.Arrive(key, group.claim())
+	s.mu.Unlock()
+	if fits {
+		return group
+	}
+	return group.partial(limit)
+}
+
+// Complete replaces a Partial group that has room with the result of Fetch. It does
+// nothing if the versions differ: the watch then brings the newer, or has done so.
+func (s *Store) Complete(key types.NamespacedName, whole *Group) {
+	s.mu.Lock()
+	before := s.groups[key]
+	wanted := before != nil && before.Partial && !before.PastLimit && before.Object.ResourceVersion == whole.Object.ResourceVersion
+	if wanted {
+		whole.cost = before.cost
+		whole.setTimes(before, s.clock.Now())
+		s.groups[key] = whole
+	}
+	s.mu.Unlock()
+	if wanted {
+		s.notify(key)
+	}
+}
+
+// keepStatusCost holds it for the generation. Otherwise the short status of a group
+// past the limit could bring it back under, for ever in turn.
+func (g *Group) keepStatusCost(before *Group) {
+	if before != nil && before.Object.UID == g.Object.UID && before.Object.Generation == g.Object.Generation {
+		g.cost.status = max(g.cost.status, before.cost.status)
+	}
+}
+
+// The rest needs the lock.
+
+// claimFor records a group that came, changed or went, and returns the others that now have room.
+func (s *Store) claimFor(key types.NamespacedName) (admitted []types.NamespacedName) {
+	var claim *scope.Claim
+	if group := s.groups[key]; group != nil {
+		claim = new(group.claim())
+	}
+	admitted = s.ledger.Set(key, claim)
+	s.followLedger(key)
+	for _, other := range admitted {
+		s.followLedger(other)
+	}
+	return admitted
+}
+
+// claimForAll returns the groups that gained or lost their room.
+func (s *Store) claimForAll() (changed []types.NamespacedName) {
+	claims := make(map[types.NamespacedName]scope.Claim, len(s.groups))
+	for key, group := range s.groups {
+		claims[key] = group.claim()
+	}
+	s.ledger.Replace(claims)
+	for key := range claims {
+		if s.followLedger(key) {
+			changed = append(changed, key)
+		}
+	}
+	return changed
+}
+
+func (s *Store) followLedger(key types.NamespacedName) (changed bool) {
+	group, refused := s.groups[key], s.ledger.Refused(key)
+	if group == nil || group.PastLimit == refused {
+		return false
+	}
+	group = group.partial(s.policy.MemberLimit(key.Namespace))
+	if group.PastLimit = refused; group.Served {
+		// Its stored status may be Ready yet.
+		group.State, group.HasWarnings = groupstatus.Unknown, false
+	}
+	s.groups[key] = group
+	return true
+}
