@@ -1,6 +1,9 @@
 package metrics
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Kind is how a metric's values are read.
 type Kind string
@@ -35,7 +38,7 @@ var (
 // expect, then Rollcall's own. No label is named namespace, pod, job or
 // instance, since a scrape in a cluster sets those.
 func Catalog() []Metric {
-	return append(configSyncMetrics(), rollcallMetrics()...)
+	return slices.Concat(configSyncMetrics(), rollcallMetrics(), notifierMetrics())
 }
 
 func configSyncMetrics() []Metric {

@@ -23,6 +23,7 @@ type Snapshot struct {
 	outdated     map[types.NamespacedName]bool
 	heldByReason map[string]int64
 	failingKinds map[schema.GroupKind]string
+	notifiers    map[string]notifierRow
 	panics       map[string]int64
 	reconciles   map[string]*Distribution
 	timeToReady  *Distribution
@@ -51,6 +52,7 @@ func (s *Store) Snapshot() *Snapshot {
 		faults:        faults,
 		failingWrites: s.failingWrites(faults),
 		failingKinds:  maps.Clone(s.failingKinds),
+		notifiers:     maps.Clone(s.notifiers),
 		heldByReason:  map[string]int64{},
 		panics:        maps.Clone(s.panics),
 		reconciles:    map[string]*Distribution{},

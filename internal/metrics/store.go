@@ -41,6 +41,7 @@ type Store struct {
 	holds        map[types.NamespacedName]string
 	unwritten    map[types.NamespacedName]bool
 	failingKinds map[schema.GroupKind]string
+	notifiers    map[string]notifierRow
 	panics       map[string]int64
 	reconciles   map[string]Distribution
 	timeToReady  Distribution
@@ -55,6 +56,7 @@ func NewStore() *Store {
 		holds:        map[types.NamespacedName]string{},
 		unwritten:    map[types.NamespacedName]bool{},
 		failingKinds: map[schema.GroupKind]string{},
+		notifiers:    map[string]notifierRow{},
 		// A counter starts at zero, so that its first increase shows in a rate.
 		panics:      map[string]int64{"judge": 0, "reconcile": 0},
 		reconciles:  map[string]Distribution{},

@@ -212,3 +212,21 @@ tests:
               description: >-
                 kubectl rollcall cannot tell that statuses are live, so a wait may time out. The log has the cause.
       - {eval_time: 12m, alertname: RollcallHeartbeatFailing, exp_alerts: []}
+
+  - name: a Notifier fails, for one reason and then another
+    interval: 1m
+    input_series:
+      - series: rollcall_notifier_failing{notifier="slack", reason="Unreachable"}
+        values: 1x9 stale
+      - series: rollcall_notifier_failing{notifier="slack", reason="Unauthorized"}
+        values: _x10 1x9 stale
+    alert_rule_test:
+      - {eval_time: 14m, alertname: RollcallNotifierFailing, exp_alerts: []}
+      - eval_time: 15m
+        alertname: RollcallNotifierFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, notifier: slack}
+            exp_annotations:
+              summary: A Notifier cannot send.
+              description: Outcomes wait for the Notifier slack. Its status has the error.
+      - {eval_time: 21m, alertname: RollcallNotifierFailing, exp_alerts: []}

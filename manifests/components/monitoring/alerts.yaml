@@ -104,6 +104,15 @@ spec:
             summary: Rollcall cannot write its heartbeat.
             description: >-
               kubectl rollcall cannot tell that statuses are live, so a wait may time out. The log has the cause.
+        - alert: RollcallNotifierFailing
+          expr: max by (cluster, notifier) (rollcall_notifier_failing) == 1
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: A Notifier cannot send.
+            description: >-
+              Outcomes wait for the Notifier {{ $labels.notifier }}. Its status has the error.
         - alert: RollcallNoLeader
           expr: max by (cluster, namespace, job) (rollcall_leader) == 0 or absent(rollcall_leader)
           for: 5m

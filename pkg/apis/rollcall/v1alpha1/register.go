@@ -23,6 +23,7 @@ var GroupVersion = schema.GroupVersion{Group: "rollcall.dev", Version: "v1alpha1
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &HealthRule{}, &HealthRuleList{})
 	scheme.AddKnownTypes(GroupVersion, &ResourceGroupHistory{}, &ResourceGroupHistoryList{})
+	scheme.AddKnownTypes(GroupVersion, &Notifier{}, &NotifierList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }
