@@ -1,0 +1,142 @@
+package notifier
+
+import (
+	"cmp"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"rollcall.dev/rollcall/internal/notify"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
+)
+
+const (
+	firstRetry = time.Second
+	// passingRetry is the longest wait for a receiver that is down, and lastingRetry for one that refuses.
+	passingRetry = 30 * time.Second
+	lastingRetry = 10 * time.Minute
+)
+
+// trouble is an error that holds events back. The zero value is none.
+type trouble struct {
+	cause          *notify.Error
+	since, retryAt time.Time
+}
+
+// note waits for a quarter of the time that the trouble has lasted.
+func (t *trouble) note(cause *notify.Error, now time.Time) {
+	if t.cause == nil || t.cause.Reason != cause.Reason {
+		t.since = now
+	}
+	longest := lastingRetry
+	if cause.Passing() || cause.Reason == reasonProgressNotSaved {
+		longest = passingRetry
+	}
+	t.cause, t.retryAt = cause, now.Add(min(max(now.Sub(t.since)/4, firstRetry), longest))
+}
+
+// progress is how far one Notifier has got with one group.
+type progress struct {
+	group   *kpt.ResourceGroup
+	history *rollcall.ResourceGroupHistory
+	// done is the last event that was sent, dropped or not wanted, and saved the one in the cluster.
+	done, saved position
+	// unsaved is true if a successor that started from saved would send what it should not.
+	unsaved bool
+	// next is the event to send, or nil.
+	next *event
+	// queuedAt is when the group joined the back of the queue.
+	queuedAt time.Time
+	trouble  trouble
+}
+
+func (p *progress) hasWork() bool { return p.unsaved || p.next != nil }
+
+// advance passes over events that are not wanted. That costs no write unless a
+// change of labels or of the spec makes them wanted, and then they are not replayed.
+func (p *progress) advance(notifier *rollcall.Notifier, wants func(*kpt.ResourceGroup, notify.Event) bool) {
+	p.saved = max(p.saved, cursorOf(p.history, notifier.UID))
+	p.done, p.unsaved, p.next = max(p.done, p.saved), false, nil
+	for _, e := range eventsAfter(p.history, p.saved) {
+		switch wanted := !e.Time.Before(notifier.CreationTimestamp.Time) && wants(p.group, e.Event); {
+		case !wanted:
+			p.done = max(p.done, e.at)
+		case e.at <= p.done:
+			p.unsaved = true
+		default:
+			p.next = &e
+			return
+		}
+	}
+}
+
+// overrun reports whether the next event has been pushed out of the history.
+func (p *progress) overrun() bool {
+	for i := range p.history.Entries {
+		if p.next == nil || beginningOf(&p.history.Entries[i]) <= p.next.at {
+			return false
+		}
+	}
+	return p.next != nil
+}
+
+// backlog holds the groups that have work, and gives namespaces turns, so that no tenant can starve another.
+type backlog struct {
+	groups map[types.NamespacedName]*progress
+	// turns has the number of each namespace's last turn.
+	turns map[string]int
+	turn  int
+}
+
+func newBacklog() backlog {
+	return backlog{groups: map[types.NamespacedName]*progress{}, turns: map[string]int{}}
+}
+
+// update adds or removes a group, which may be nil.
+func (b *backlog) update(key types.NamespacedName, p *progress, now time.Time) {
+	switch {
+	case p != nil && p.hasWork() && b.groups[key] == nil:
+		b.groups[key], p.queuedAt = p, now
+	case p == nil || !p.hasWork():
+		if delete(b.groups, key); len(b.groups) == 0 {
+			clear(b.turns)
+		}
+	}
+}
+
+// take returns the group whose turn it is. Without one, it says when the first retry is due.
+func (b *backlog) take(now time.Time) (next *progress, retryAt time.Time) {
+	for _, p := range b.groups {
+		switch at := p.trouble.retryAt; {
+		case at.After(now):
+			retryAt = earlier(retryAt, at)
+		case next == nil || cmp.Or(cmp.Compare(b.turns[p.group.Namespace], b.turns[next.group.Namespace]), p.queuedAt.Compare(next.queuedAt)) < 0:
+			next = p
+		}
+	}
+	if next != nil {
+		b.turn++
+		b.turns[next.group.Namespace], next.queuedAt = b.turn, now
+	}
+	return next, retryAt
+}
+
+// firstTrouble is that of the group whose name sorts first, so that it changes seldom.
+func (b *backlog) firstTrouble() (cause *notify.Error) {
+	first := ""
+	for key, p := range b.groups {
+		if p.trouble.cause != nil && (cause == nil || key.String() < first) {
+			first, cause = key.String(), p.trouble.cause
+		}
+	}
+	return cause
+}
+
+// earlier takes the zero time for never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
