@@ -1,12 +1,7 @@
 package main
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"encoding/base64"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -114,23 +109,14 @@ func releaseSecret(name string, members []client.Object) (*corev1.Secret, error)
 		return nil, err
 	}
 	type fields = map[string]any
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	err = json.NewEncoder(packer).Encode(fields{
-		"name": name, "namespace": name, "version": 1, "manifest": manifest,
-		"info": fields{"status": "deployed", "description": "Install complete", "last_deployed": time.Now().Add(-time.Hour)},
+	return objects.HelmSecret(name, name, 1, "deployed", fields{
+		"manifest": manifest,
+		"info":     fields{"status": "deployed", "description": "Install complete", "last_deployed": time.Now().Add(-time.Hour)},
 		"chart": fields{
 			"metadata":  fields{"name": "app", "version": "1.0.0", "apiVersion": "v2"},
 			"templates": []fields{{"name": "templates/all.yaml", "data": []byte(manifest)}},
 		},
 	})
-	if err := errors.Join(err, packer.Close()); err != nil {
-		return nil, err
-	}
-	secret := &corev1.Secret{ObjectMeta: named(name, "sh.helm.release.v1."+name+".v1"), Type: "helm.sh/release.v1"}
-	secret.Labels = map[string]string{"owner": "helm", "name": name, "status": "deployed", "version": "1"}
-	secret.StringData = map[string]string{"release": base64.StdEncoding.EncodeToString(packed.Bytes())}
-	return secret, nil
 }
 
 func awaitRollouts(ctx context.Context, cluster *controlplane.ControlPlane) error {

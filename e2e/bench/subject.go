@@ -54,8 +54,8 @@ type subject struct {
 	startedAt   time.Time
 }
 
-// start leaves every setting at its default, but keeps each socket on a port of our own.
-func (p program) start(s *site) (_ *subject, err error) {
+// start leaves every other setting at its default, but keeps each socket on a port of our own.
+func (p program) start(s *site, flags ...string) (_ *subject, err error) {
 	running := &subject{}
 	if running.proxy, err = proxy.Start(s.cluster.Admin()); err != nil {
 		return nil, err
@@ -69,7 +69,7 @@ func (p program) start(s *site) (_ *subject, err error) {
 	if err != nil {
 		return nil, err
 	}
-	args, env := []string{"--kubeconfig=" + kubeconfig}, process.Environ(filepath.Dir(kubeconfig))
+	args, env := append([]string{"--kubeconfig=" + kubeconfig}, flags...), process.Environ(filepath.Dir(kubeconfig))
 	addresses := map[string]string{}
 	for _, flag := range []string{"metrics-addr", "health-addr", "ocagent-addr"} {
 		if !p.has(flag) {

@@ -12,9 +12,9 @@ const clockTick = 10 * time.Millisecond
 
 // usage is what a process has used since it started.
 type usage struct {
-	// peak is resident memory, the mapped pages of the binary included.
-	peak mebibytes
-	cpu  time.Duration
+	// peak is that of resident memory, the mapped pages of the binary included.
+	peak, resident mebibytes
+	cpu            time.Duration
 }
 
 // usageOf does not use rusage, whose peak starts from that of the parent.
@@ -23,10 +23,12 @@ func usageOf(pid int) (usage, error) {
 	if err != nil {
 		return usage{}, err
 	}
-	var kibibytes int
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	if _, err := fmt.Sscan(peak, &kibibytes); err != nil {
-		return usage{}, fmt.Errorf("reading the peak memory of process %d: %w", pid, err)
+	var peak, resident int
+	for label, kibibytes := range map[string]*int{"VmHWM:": &peak, "VmRSS:": &resident} {
+		_, rest, _ := strings.Cut(string(status), label)
+		if _, err := fmt.Sscan(rest, kibibytes); err != nil {
+			return usage{}, fmt.Errorf("reading the memory of process %d: %w", pid, err)
+		}
 	}
 
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
@@ -39,5 +41,5 @@ func usageOf(pid int) (usage, error) {
 	if _, err := fmt.Sscan(fields[11]+" "+fields[12], &user, &system); err != nil {
 		return usage{}, fmt.Errorf("reading the CPU time of process %d: %w", pid, err)
 	}
-	return usage{peak: mebibytes(kibibytes) / 1024, cpu: time.Duration(user+system) * clockTick}, nil
+	return usage{peak: mebibytes(peak) / 1024, resident: mebibytes(resident) / 1024, cpu: time.Duration(user+system) * clockTick}, nil
 }

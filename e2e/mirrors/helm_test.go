@@ -1,21 +1,17 @@
 package mirrors
 
 import (
-	"bytes"
-	"compress/gzip"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"rollcall.dev/rollcall/e2e/framework"
+	"rollcall.dev/rollcall/e2e/framework/objects"
 	"rollcall.dev/rollcall/e2e/framework/proxy"
 	"rollcall.dev/rollcall/e2e/tools"
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -69,18 +65,9 @@ func helm(f *framework.Fixture, args ...string) error {
 // releaseSecret is one revision of a release, as Helm stores it.
 func releaseSecret(f *framework.Fixture, name string, version int, status, manifest string) *corev1.Secret {
 	f.T.Helper()
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	f.Must(json.NewEncoder(packer).Encode(map[string]any{"name": name, "namespace": f.Namespace, "version": version, "manifest": manifest}))
-	f.Must(packer.Close())
-	return &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: f.Namespace, Name: fmt.Sprintf("sh.helm.release.v1.%s.v%d", name, version),
-			Labels: map[string]string{"owner": "helm", "name": name, "status": status, "version": strconv.Itoa(version)},
-		},
-		Type: "helm.sh/release.v1",
-		Data: map[string][]byte{"release": base64.StdEncoding.AppendEncode(nil, packed.Bytes())},
-	}
+	secret, err := objects.HelmSecret(f.Namespace, name, version, status, map[string]any{"manifest": manifest})
+	f.Must(err)
+	return secret
 }
 
 const settingsManifest = "---\n# Source: shop/templates/settings.yaml\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}\n"
