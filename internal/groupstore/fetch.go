@@ -6,11 +6,31 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/kube/reflector"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 // Fetch reads the whole of a group from the cluster, and does not store it. It returns nil if there is none.
 func (s *Store) Fetch(ctx context.Context, client rest.Interface, key types.NamespacedName) (*Group, error) {
-	group, _, err := reflector.NewFeed(client, Target(""), s.whole).Get(ctx, key)
+	group, _, err := reflector.NewLenientFeed(client, Target(""), leniently(s.whole)).Get(ctx, key)
 	return group, err
+}
+
+// Feed reads the groups of a namespace, or of all, through Prepare.
+func (s *Store) Feed(client rest.Interface, namespace string) reflector.Feed[*Group] {
+	return reflector.NewLenientFeed(client, Target(namespace), leniently(s.Prepare))
+}
+
+// leniently makes a group that can only be decoded in part Unknown.
+func leniently(prepare func(*kpt.ResourceGroup) *Group) func(*kpt.ResourceGroup, *reflector.DecodeError) *Group {
+	return func(object *kpt.ResourceGroup, lacks *reflector.DecodeError) *Group {
+		if lacks == nil {
+			return prepare(object)
+		}
+		object.Status = kpt.ResourceGroupStatus{}
+		group := prepare(object)
+		group.Served, group.Undecodable, group.State = false, lacks.Error(), groupstatus.Unknown
+		return group
+	}
 }

@@ -2,6 +2,7 @@ package groupstore
 
 import (
 	"hash/maphash"
+	"reflect"
 	"slices"
 	"time"
 
@@ -18,6 +19,9 @@ type Group struct {
 	Object *kpt.ResourceGroup
 	// Served is true if the group's status is this controller's to write.
 	Served bool
+	// Undecodable says why Object is only a part of the group. It is then not Served,
+	// since a status computed from that part would erase what its syncer wrote.
+	Undecodable string
 	// State is how the group reads to its parents.
 	State groupstatus.State
 	// HasWarnings is true if its status has the Warnings condition.
@@ -130,6 +134,22 @@ func actuationDigest(object *kpt.ResourceGroup) uint64 {
 		}
 	}
 	return digest
+}
+
+// hasSpecOf compares as much as both have kept. After a restore of etcd, one generation can stand for two specs.
+func (g *Group) hasSpecOf(other *Group) bool {
+	if g.Partial || other.Partial {
+		return true
+	}
+	return slices.Equal(g.Links, other.Links) && (g.Served != other.Served || reflect.DeepEqual(g.Object.Spec, other.Object.Spec))
+}
+
+// isVersion does not go by the resource version alone, for the same reason.
+func (g *Group) isVersion(other *Group) bool {
+	if a, b := g.Object, other.Object; g.Partial || other.Partial {
+		return a.ResourceVersion == b.ResourceVersion && a.UID == b.UID && a.Generation == b.Generation
+	}
+	return g.State == other.State && g.Undecodable == other.Undecodable && reflect.DeepEqual(g.Object, other.Object)
 }
 
 // setTimes dates a new version from the one before, which may be nil.

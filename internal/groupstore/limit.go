@@ -69,25 +69,21 @@ func (s *Store) claimFor(key types.NamespacedName) (admitted []types.NamespacedN
 	return admitted
 }
 
-// claimForAll returns the groups that gained or lost their room.
-func (s *Store) claimForAll() (changed []types.NamespacedName) {
+func (s *Store) claimForAll() {
 	claims := make(map[types.NamespacedName]scope.Claim, len(s.groups))
 	for key, group := range s.groups {
 		claims[key] = group.claim()
 	}
 	s.ledger.Replace(claims)
 	for key := range claims {
-		if s.followLedger(key) {
-			changed = append(changed, key)
-		}
+		s.followLedger(key)
 	}
-	return changed
 }
 
-func (s *Store) followLedger(key types.NamespacedName) (changed bool) {
+func (s *Store) followLedger(key types.NamespacedName) {
 	group, refused := s.groups[key], s.ledger.Refused(key)
 	if group == nil || group.PastLimit == refused {
-		return false
+		return
 	}
 	group = group.partial(s.policy.MemberLimit(key.Namespace))
 	if group.PastLimit = refused; group.Served {
@@ -95,5 +91,4 @@ func (s *Store) followLedger(key types.NamespacedName) (changed bool) {
 		group.State, group.HasWarnings = groupstatus.Unknown, false
 	}
 	s.groups[key] = group
-	return true
 }

@@ -5,11 +5,13 @@ package groupstore
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -25,6 +27,7 @@ type Store struct {
 	groups map[types.NamespacedName]*Group
 	ledger *scope.Ledger
 	health reflector.Health
+	lists  int
 }
 
 // Target is where the groups of a namespace, or of all, are served.
@@ -64,15 +67,29 @@ func (s *Store) Health() reflector.Health {
 	return s.health
 }
 
-// Replace implements reflector.Store.
+// Lists counts the calls of Replace. Resource versions can be compared only
+// between two of them, since a restore of etcd takes versions back and uses them again.
+func (s *Store) Lists() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.lists
+}
+
+// Replace implements reflector.Store. It counts as a change of every group: one
+// that looks as before may have lost a write that the watch had yet to bring.
 func (s *Store) Replace(groups map[types.NamespacedName]*Group, _ reflector.Listing) {
 	now := s.clock.Now()
 	var changed []types.NamespacedName
 	s.mu.Lock()
 	first := s.groups == nil
 	for key, group := range groups {
+		changed = append(changed, key)
 		before := s.groups[key]
-		if before != nil && before.Object.ResourceVersion == group.Object.ResourceVersion {
+		switch {
+		case before == nil:
+		case !group.hasSpecOf(before):
+			before = nil
+		case group.isVersion(before):
 			groups[key] = before
 			continue
 		}
@@ -80,7 +97,6 @@ func (s *Store) Replace(groups map[types.NamespacedName]*Group, _ reflector.List
 		group.keepStatusCost(before)
 		// An apply may have begun and ended while there was no watch.
 		group.AppliedAt, group.Inherited = now, group.Inherited || first
-		changed = append(changed, key)
 	}
 	for key := range s.groups {
 		if groups[key] == nil {
@@ -88,9 +104,31 @@ func (s *Store) Replace(groups map[types.NamespacedName]*Group, _ reflector.List
 		}
 	}
 	s.groups = groups
-	changed = append(changed, s.claimForAll()...)
+	s.lists++
+	s.claimForAll()
 	s.mu.Unlock()
 	s.notify(changed...)
+}
+
+// ActsOn implements reflector.WaryStore. A subgroup that is served is computed afresh
+// for its parent, but any other is trusted once it reads as Ready or Failed.
+func (s *Store) ActsOn(key types.NamespacedName, group *Group) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	before := groupstatus.Unknown
+	if stored := s.groups[key]; stored != nil {
+		before = stored.State
+	}
+	// The end of Ready is never held back.
+	if group.Served || before == groupstatus.Ready || group.State == before || group.State != groupstatus.Ready && group.State != groupstatus.Failed {
+		return false
+	}
+	for _, parent := range s.groups {
+		if parent.Served && slices.ContainsFunc(parent.Links, func(link kpt.ObjectRef) bool { return strings.TrimSpace(link.Name) == key.Name }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Put implements reflector.Store.

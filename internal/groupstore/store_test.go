@@ -83,3 +83,25 @@ func TestAGroupFromAnotherShardIsTakenOverAsAfterARestart(t *testing.T) {
 		t.Errorf("want it served and inherited, got %+v", got)
 	}
 }
+
+func TestAListIsNotTakenForTheSameByItsVersions(t *testing.T) {
+	for name, c := range map[string]struct {
+		edit          func(*kpt.ResourceGroup)
+		same, newSpec bool
+	}{
+		"the same":       {func(*kpt.ResourceGroup) {}, true, false},
+		"another status": {func(g *kpt.ResourceGroup) { g.Status.ResourceStatuses[0].Status = kpt.Failed }, false, false},
+		"another spec":   {func(g *kpt.ResourceGroup) { g.Spec.Resources[0].Name = "api" }, false, true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			store := New(shardA, clock.RealClock{})
+			store.Replace(map[types.NamespacedName]*Group{key: store.Prepare(readyGroup())}, reflector.Listing{})
+			before, now, restored := store.Get(key), <-time.After(time.Second), readyGroup()
+			c.edit(restored)
+			store.Replace(map[types.NamespacedName]*Group{key: store.Prepare(restored)}, reflector.Listing{})
+			if got := store.Get(key); (got == before) != c.same || got.SpecSeenAt.Equal(now) != c.newSpec {
+				t.Errorf("%s: %+v", name, got)
+			}
+		})
+	}
+}

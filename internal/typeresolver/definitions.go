@@ -16,6 +16,11 @@ var (
 	apiServiceResource = schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
 )
 
+// leniently overlooks what cannot be decoded, since the API server validates all that is read here.
+func leniently[O, T any](read func(O) T) func(O, *reflector.DecodeError) T {
+	return func(object O, _ *reflector.DecodeError) T { return read(object) }
+}
+
 // crdObject decodes a few facts of a CRD, and skips the megabytes of its schemas.
 type crdObject struct {
 	reflector.Header
@@ -24,7 +29,16 @@ type crdObject struct {
 		Scope    apiextensionsv1.ResourceScope `json:"scope"`
 		Versions []crdVersion                  `json:"versions"`
 	} `json:"spec"`
-	Status apiextensionsv1.CustomResourceDefinitionStatus `json:"status"`
+	Status struct {
+		AcceptedNames apiextensionsv1.CustomResourceDefinitionNames `json:"acceptedNames"`
+		Conditions    []crdCondition                                `json:"conditions"`
+	} `json:"status"`
+}
+
+// crdCondition leaves out the time, which the API server accepts in forms that it cannot read.
+type crdCondition struct {
+	Type   apiextensionsv1.CustomResourceDefinitionConditionType `json:"type"`
+	Status apiextensionsv1.ConditionStatus                       `json:"status"`
 }
 
 type crdVersion struct {
@@ -55,7 +69,7 @@ func (c printerColumn) showsHealth() bool { return healthPath.MatchString(c.JSON
 
 // servedTypeOf returns the type that a CRD serves, or nil while it serves none.
 func servedTypeOf(crd *crdObject) *servedType {
-	established := slices.ContainsFunc(crd.Status.Conditions, func(c apiextensionsv1.CustomResourceDefinitionCondition) bool {
+	established := slices.ContainsFunc(crd.Status.Conditions, func(c crdCondition) bool {
 		return c.Type == apiextensionsv1.Established && c.Status == apiextensionsv1.ConditionTrue
 	})
 	served := slices.DeleteFunc(crd.Spec.Versions, func(v crdVersion) bool { return !v.Served })

@@ -110,8 +110,8 @@ func (r *Resolver) Start(ctx context.Context) error {
 
 func (r *Resolver) startWatches(ctx context.Context, watches *sync.WaitGroup) {
 	options := reflector.Options{Log: r.log.V(1), DeniedRetry: time.Minute}
-	crds := reflector.NewFeed(r.client, reflector.Target{Resource: crdResource}, servedTypeOf)
-	services := reflector.NewFeed(r.client, reflector.Target{Resource: apiServiceResource}, aggregatedAPIOf)
+	crds := reflector.NewLenientFeed(r.client, reflector.Target{Resource: crdResource}, leniently(servedTypeOf))
+	services := reflector.NewLenientFeed(r.client, reflector.Target{Resource: apiServiceResource}, leniently(aggregatedAPIOf))
 	watches.Go(func() { _ = reflector.New(crds, r.crds, options).Start(ctx) })
 	watches.Go(func() { _ = reflector.New(services, r.apiServices, options).Start(ctx) })
 }

@@ -83,8 +83,7 @@ func New(config Config) *Controller {
 		Kind: ruleKind.GroupKind(),
 		// The Go type fits one version, whichever the server prefers.
 		NewFeed: func(schema.GroupVersionResource) reflector.Feed[*rollcall.HealthRule] {
-			keepWhole := func(rule *rollcall.HealthRule) *rollcall.HealthRule { return rule }
-			return reflector.NewFeed(config.Client, reflector.Target{Resource: ruleResource}, keepWhole)
+			return reflector.NewLenientFeed(config.Client, reflector.Target{Resource: ruleResource}, keepRule)
 		},
 		NewStore: func() controllers.Store[*rollcall.HealthRule] {
 			return reflector.NewCache[*rollcall.HealthRule](c.enqueue)
@@ -93,6 +92,15 @@ func New(config Config) *Controller {
 	}
 	config.Types.Subscribe(c.enqueue)
 	return c
+}
+
+// keepRule keeps a rule in force if its spec can be decoded: to drop it could turn members Current.
+// Otherwise it leaves one that does not compile, and so makes them Unknown. A bad status is written anew.
+func keepRule(rule *rollcall.HealthRule, lacks *reflector.DecodeError) *rollcall.HealthRule {
+	if lacks != nil && !lacks.Within("metadata", "status") {
+		rule.Spec.Current = ""
+	}
+	return rule
 }
 
 // Start blocks until the context ends and the watch of rules has stopped.

@@ -3,6 +3,7 @@ package root
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -23,10 +24,17 @@ const maxRememberedKinds = 2000
 type indexed struct {
 	uid        types.UID
 	generation int64
-	tracked    bool
+	// seenAt tells apart two specs of one generation, which a restore of etcd can make.
+	seenAt  time.Time
+	tracked bool
 	// partial groups have no links, and get them back in the same generation.
 	partial bool
 	kinds   map[schema.GroupKind]*typeresolver.Resolution
+}
+
+func (i *indexed) isOf(group *groupstore.Group) bool {
+	return i.uid == group.Object.UID && i.generation == group.Object.Generation && i.seenAt.Equal(group.SpecSeenAt) &&
+		i.tracked == group.Tracked() && i.partial == group.Partial
 }
 
 // useSnapshot indexes again the groups that list a kind whose answer changed.
@@ -57,7 +65,7 @@ func (c *Controller) index(key types.NamespacedName) {
 	case c.snapshot == nil:
 		c.waiting[key] = true
 		return
-	case built == nil || built.uid != group.Object.UID || built.generation != group.Object.Generation || built.tracked != group.Tracked() || built.partial != group.Partial:
+	case built == nil || !built.isOf(group):
 		c.build(key, group)
 	}
 	if c.locator != nil && c.locator.Remembered() > maxRememberedKinds {
@@ -69,7 +77,10 @@ func (c *Controller) index(key types.NamespacedName) {
 
 func (c *Controller) build(key types.NamespacedName, group *groupstore.Group) {
 	object := group.Object
-	built := &indexed{uid: object.UID, generation: object.Generation, tracked: group.Tracked(), partial: group.Partial, kinds: c.kindsOf(group)}
+	built := &indexed{
+		uid: object.UID, generation: object.Generation, seenAt: group.SpecSeenAt,
+		tracked: group.Tracked(), partial: group.Partial, kinds: c.kindsOf(group),
+	}
 	c.setSubgroups(key, c.locator.Subgroups(key.Namespace, group.Links))
 	switch {
 	case group.Served && group.Partial && !groupstatus.StatusDisabled(object):

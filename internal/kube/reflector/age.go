@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 )
@@ -79,11 +78,12 @@ var errEnough = errors.New("the rest is not needed")
 func (s *session[T]) put(ctx context.Context, next event[T]) error {
 	if next.age == ageOld {
 		s.setBehind(true)
-		if outdated, err := s.isOutdated(ctx, next.item); err != nil {
+		switch outdated, err := s.isOutdated(ctx, next.item); {
+		case err != nil:
 			return err
-		} else if outdated && s.options.OnGap != nil {
+		case outdated && s.options.OnGap != nil:
 			return errBehind
-		} else if outdated {
+		case outdated:
 			return nil
 		}
 	}
@@ -106,16 +106,8 @@ func (s *session[T]) isOutdated(ctx context.Context, old item[T]) (bool, error) 
 	if store, wary := s.store.(WaryStore[T]); s.options.OnGap == nil && (!wary || !store.ActsOn(old.key, old.value)) {
 		return false, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, streamStall)
-	defer cancel()
-	target := Target{
-		Resource: s.feed.target.Resource, Namespace: old.key.Namespace, MetadataOnly: true,
-		FieldSelector: fields.OneTermEqualSelector("metadata.name", old.key.Name).String(),
-	}
-	outdated := true
-	_, err := NewLenientFeed(s.feed.client, target, func(object *Header, _ *DecodeError) string { return object.GetResourceVersion() }).
-		List(ctx, func(key types.NamespacedName, version string) {
-			outdated = outdated && (key != old.key || version != old.version)
-		})
-	return outdated, err
+	target := Target{Resource: s.feed.target.Resource, MetadataOnly: true}
+	versions := NewLenientFeed(s.feed.client, target, func(object *Header, _ *DecodeError) string { return object.GetResourceVersion() })
+	version, found, err := versions.Get(ctx, old.key)
+	return !found || version != old.version, err
 }

@@ -36,7 +36,7 @@ type stream[T any] struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	frames scanner
-	clock  kube.ServerClock
+	clock  kube.AnswerClock
 	// listing is true until a streamed list has ended. Its events are no changes, and have no age.
 	listing bool
 }
@@ -60,8 +60,8 @@ func (f Feed[T]) watch(ctx context.Context, version string, length time.Duration
 		params["sendInitialEvents"], params["resourceVersionMatch"] = "true", string(metav1.ResourceVersionMatchNotOlderThan)
 	}
 	ctx, cancel := context.WithTimeout(ctx, length+min(length/3, maxWatchOverrun))
-	var clock kube.ServerClock
-	body, err := f.open(kube.WithServerClock(ctx, &clock), kube.AcceptMetadata, params)
+	var clock kube.AnswerClock
+	body, err := f.open(kube.WithAnswerClock(ctx, &clock), kube.AcceptMetadata, params)
 	if err != nil {
 		cancel()
 		return nil, err
