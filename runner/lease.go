@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/client-go/util/retry"
 
+	"rollcall.dev/rollcall/internal/heartbeat"
 	"rollcall.dev/rollcall/internal/othercontroller"
 	"rollcall.dev/rollcall/internal/scope"
 )
@@ -37,7 +38,7 @@ func (p *process) lead(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	identity := resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())}
+	identity := resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID()) + heartbeat.IdentitySuffix}
 	lock, err := resourcelock.NewFromKubeconfig(resourcelock.LeasesResourceLock, lease.Namespace, lease.Name, identity, p.target.config, renewDeadline)
 	if err != nil {
 		return err

@@ -35,7 +35,9 @@ func (p *process) serve(ctx context.Context) error {
 		other = othercontroller.NewDetector(client, log.WithName("othercontroller"))
 		parts = append(parts, other.Start)
 	}
-	groups := engine.ClusterGroups{Client: client, Namespace: opts.policy.Namespace, Log: log.WithName("groups")}
+	beats := p.newHeartbeat()
+	beats.Locate(ctx)
+	groups := engine.ClusterGroups{Client: client, Namespace: opts.policy.Namespace, Heartbeat: beats, Log: log.WithName("groups")}
 	e := engine.New(engine.Config{
 		Client: client, Discovery: discoveryClient, Source: groups, Sink: groups, Clock: wallClock, Metrics: p.metrics,
 		Policy: opts.policy, Recorder: recorder, OtherControllerActive: other.Active, OtherControllerSeen: other.Held,
@@ -52,8 +54,12 @@ func (p *process) serve(ctx context.Context) error {
 		})
 		parts = append(parts, mirrors.Start)
 	}
+	parts = append(parts, func(ctx context.Context) error {
+		beats.Run(ctx, term{engine: e, other: other, metrics: p.metrics, began: wallClock.Now()})
+		return nil
+	})
 	p.metrics.AskForFaults(func() metrics.Faults {
-		faults := metrics.Faults{GroupsUnwatched: e.Groups.Health().Phase == reflector.Failing, StandingBack: other.Held()}
+		faults := metrics.Faults{GroupsUnwatched: e.Groups.Health().Phase == reflector.Failing, StandingBack: other.Held(), HeartbeatFailing: beats.Failing()}
 		if mirrors != nil {
 			faults.UnwrittenMirrors = mirrors.Unwritten()
 		}

@@ -23,6 +23,9 @@ trustedNamespaces: null
 # A label selector. Only the groups that match it are served.
 watchFilter: ""
 
+# The groups of users who may read the heartbeat, and so can tell that a status is not live.
+heartbeatReaders: ["system:authenticated"]
+
 # Any of flux, argocd, helm and workloads. helm needs trustedNamespaces or singleNamespace.
 mirrors: []
 

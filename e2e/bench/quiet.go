@@ -33,7 +33,7 @@ func (b *bench) writesSince(ctx context.Context, running *subject, mark int) (in
 	if err := b.site.awaitCurrent(running.whileAlive(ctx), sentinel); err != nil {
 		return 0, err
 	}
-	writes := running.proxy.Since(mark).Where(func(r proxy.Request) bool { return r.IsWrite() && r.Name != sentinel.Name })
+	writes := running.proxy.Since(mark).Where(func(r proxy.Request) bool { return r.IsWrite() && !r.IsHeartbeat() && r.Name != sentinel.Name })
 	return len(writes), b.site.cluster.Client.Delete(ctx, sentinel)
 }
 

@@ -172,7 +172,7 @@ func endLeader(signal string) func(*round) func() {
 func (r *round) awaitLeaseWrite(by replica, mark int) (at time.Time) {
 	r.eventually("the standby to take over", func() error {
 		for _, request := range by.proxy.Since(mark).Where(proxy.For("leases", "update")) {
-			if request.Code == http.StatusOK {
+			if request.Code == http.StatusOK && !request.IsHeartbeat() {
 				at = request.Time
 				return nil
 			}

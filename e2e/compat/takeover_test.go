@@ -141,7 +141,7 @@ func (r run) stop() proxy.Requests {
 	r.f.T.Helper()
 	r.f.Must(r.Controller.Stop())
 	return r.Proxy.Requests().Where(func(request proxy.Request) bool {
-		return request.IsWrite() && request.Namespace != r.f.Namespace && !strings.HasPrefix(request.Name, framework.SentinelPrefix)
+		return request.IsWrite() && !request.IsHeartbeat() && request.Namespace != r.f.Namespace && !strings.HasPrefix(request.Name, framework.SentinelPrefix)
 	})
 }
 

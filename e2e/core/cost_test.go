@@ -33,7 +33,7 @@ func TestColdStartCostsOneWritePerGroupAndOneWatchPerKind(t *testing.T) {
 	for i := range groups {
 		f.AwaitGroup(fmt.Sprint("team-", i), framework.IsReady)
 	}
-	requests := f.Proxy.Requests()
+	requests := f.Proxy.Requests().Where(func(r proxy.Request) bool { return !r.IsHeartbeat() })
 	if writes := requests.Where(proxy.Request.IsWrite); len(writes) != groups {
 		t.Errorf("want %d writes, got %d:\n%s", groups, len(writes), writes)
 	}

@@ -166,7 +166,7 @@ func fiveHundredSources(f *framework.Fixture) {
 		})
 	}
 	f.AwaitGroup("kustomization-app-499", framework.IsReady, framework.ConditionSays(v1alpha1.ConditionReady, "100/100"))
-	writes := f.Proxy.Requests().Where(func(r proxy.Request) bool { return r.IsWrite() && !r.IsStatusWrite() })
+	writes := f.Proxy.Requests().Where(func(r proxy.Request) bool { return r.IsWrite() && !r.IsStatusWrite() && !r.IsHeartbeat() })
 	if creates := writes.Where(proxy.For("resourcegroups", "create")); len(creates) != sourceCount || len(writes) != sourceCount {
 		f.T.Errorf("want %d creates and nothing else, got %d among %d writes", sourceCount, len(creates), len(writes))
 	}

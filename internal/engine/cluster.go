@@ -7,6 +7,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"rollcall.dev/rollcall/internal/groupstore"
+	"rollcall.dev/rollcall/internal/heartbeat"
 	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -17,12 +18,22 @@ type ClusterGroups struct {
 	Client rest.Interface
 	// Namespace is empty for all namespaces.
 	Namespace string
+	// Heartbeat, if set, is the one that each written status leads its readers to.
+	Heartbeat *heartbeat.Sender
 	Log       logr.Logger
 }
 
 // Follow implements Source.
 func (c ClusterGroups) Follow(ctx context.Context, store *groupstore.Store) error {
-	feed := reflector.NewFeed(c.Client, groupstore.Target(c.Namespace), store.Prepare)
+	prepare := store.Prepare
+	if c.Heartbeat != nil {
+		adopt := c.Heartbeat.Adopter()
+		prepare = func(group *kpt.ResourceGroup) *groupstore.Group {
+			adopt(group)
+			return store.Prepare(group)
+		}
+	}
+	feed := reflector.NewFeed(c.Client, groupstore.Target(c.Namespace), prepare)
 	return reflector.New(feed, store, reflector.Options{Log: c.Log}).Start(ctx)
 }
 
@@ -34,5 +45,9 @@ func (c ClusterGroups) WriteStatus(ctx context.Context, group *kpt.ResourceGroup
 		Status kpt.ResourceGroupStatus `json:"status"`
 	}{ResourceGroup: kpt.ResourceGroup{ObjectMeta: group.ObjectMeta}, Status: status}
 	update.SetGroupVersionKind(kpt.GroupVersion.WithKind(kpt.Kind))
-	return kube.NewWriter(c.Client, kpt.GroupVersion.WithResource(kpt.Resource)).UpdateStatus(ctx, update)
+	writer := kube.NewWriter(c.Client, kpt.GroupVersion.WithResource(kpt.Resource))
+	if c.Heartbeat != nil {
+		writer = writer.As(c.Heartbeat.FieldManager())
+	}
+	return writer.UpdateStatus(ctx, update)
 }

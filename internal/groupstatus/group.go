@@ -20,7 +20,8 @@ type Group struct {
 	members []Member
 	edges   []edge
 	// urgency is the highest of its members'.
-	urgency int
+	urgency          int
+	heartbeatOverdue bool
 }
 
 // edge leads to a subgroup, with what the parent's status says of it.
@@ -57,8 +58,10 @@ type Member struct {
 }
 
 // NewGroup reads a group, which must not change afterwards.
-func NewGroup(object *kpt.ResourceGroup) *Group {
-	group := &Group{ResourceGroup: object, Reading: Read(object)}
+func NewGroup(object *kpt.ResourceGroup) *Group { return newGroup(object, Read(object)) }
+
+func newGroup(object *kpt.ResourceGroup, reading Reading) *Group {
+	group := &Group{ResourceGroup: object, Reading: reading}
 	group.Entries = slices.Collect(Entries(object))
 	group.members = make([]Member, 0, len(group.Entries))
 	listed := make(map[kpt.ObjectRef]bool, len(group.Entries))

@@ -63,6 +63,9 @@ func (g *Group) IsAt(revision string) bool {
 // overrules a node that is not at it. An empty revision stands for any.
 // wasAt says whether the group has been seen at that revision before.
 func (n *Node) RequireRevision(revision string, wasAt bool) State {
+	if n.Group != nil && n.Group.Reading.Reason == ReasonNotLive {
+		return n.State
+	}
 	if n.failIfReplacedAfterFailing(revision) {
 		return Failed
 	}

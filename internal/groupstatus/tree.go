@@ -121,11 +121,14 @@ func (b builder) checkAgainstSubgroups(node *Node) {
 		worst = node.Subgroups[i]
 	}
 	stalled := kpt.FindCondition(group.Status.Conditions, kpt.ConditionStalled)
+	notLive := slices.IndexFunc(node.Subgroups, (*Node).isNotLive)
 	switch state := group.Reading.State; {
 	case state == Failed && stalled != nil && stalled.Reason == kpt.ReasonSubgroupCycle && b.index.mayBeOnCycle(group.Ref()):
 		node.Overrule(Failed, stalled.Reason, "its subgroups form a cycle: "+stalled.Message)
 	case state == Failed && (worst.State == Failed || node.hasOwnFailure(stalled)):
 		node.State = Failed
+	case notLive >= 0 && worst.State != Failed:
+		node.Overrule(Unknown, ReasonNotLive, fmt.Sprintf("the status of the subgroup %s is not live", node.Subgroups[notLive].Path()))
 	case state != NotReady && worst.atOtherRevision:
 		node.Overrule(NotReady, reasonOtherRevision, fmt.Sprintf("the subgroup %s is not known to be at this revision", worst.Path()))
 	case state == Failed:

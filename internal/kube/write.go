@@ -11,10 +11,10 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-const (
-	fieldManager        = "rollcall"
-	defaultWriteTimeout = 30 * time.Second
-)
+// FieldManager is the name under which the API server records Rollcall's writes.
+const FieldManager = "rollcall"
+
+const defaultWriteTimeout = 30 * time.Second
 
 // Writer writes the objects of one resource. Each call makes one attempt, and
 // fails if the object's resourceVersion is outdated. Classify says what to do next.
@@ -22,16 +22,23 @@ type Writer struct {
 	client   rest.Interface
 	resource schema.GroupVersionResource
 	timeout  time.Duration
+	manager  string
 }
 
 // NewWriter returns a writer for a resource.
 func NewWriter(client rest.Interface, resource schema.GroupVersionResource) Writer {
-	return Writer{client: client, resource: resource, timeout: defaultWriteTimeout}
+	return Writer{client: client, resource: resource, timeout: defaultWriteTimeout, manager: FieldManager}
 }
 
 // WithTimeout returns a writer with another time limit for each call.
 func (w Writer) WithTimeout(timeout time.Duration) Writer {
 	w.timeout = timeout
+	return w
+}
+
+// As returns a writer with another field manager.
+func (w Writer) As(manager string) Writer {
+	w.manager = manager
 	return w
 }
 
@@ -75,7 +82,7 @@ func (w Writer) Delete(ctx context.Context, object metav1.Object) error {
 
 func (w Writer) save(request *rest.Request, object metav1.Object, fieldValidation string, segments ...string) *rest.Request {
 	return request.AbsPath(append([]string{Path(w.resource, object.GetNamespace())}, segments...)...).
-		Param("fieldManager", fieldManager).Param("fieldValidation", fieldValidation)
+		Param("fieldManager", w.manager).Param("fieldValidation", fieldValidation)
 }
 
 // send asks for an answer with metadata only: a group's body can be a megabyte.

@@ -23,6 +23,10 @@ rules:
 - apiGroups: [rollcall.dev]
   resources: [resourcegrouphistories]
   verbs: [get, create, update]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [rollcall-heartbeat]
+  verbs: [get, create, update]
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]
@@ -63,6 +67,31 @@ subjects:
 - kind: ServiceAccount
   name: rollcall
   namespace: rollcall-system
+---
+# Lets whoever reads a group tell whether its status is live: by Rollcall's
+# heartbeat, and by the lease of Config Sync's controller.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rollcall-heartbeat
+rules:
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [rollcall-heartbeat, 413d8c8e.gke.io]
+  verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: rollcall-heartbeat
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: rollcall-heartbeat
+subjects:
+- apiGroup: rbac.authorization.k8s.io
+  kind: Group
+  name: system:authenticated
 ---
 # Lets view, and so edit and admin, read groups. Nothing here lets them create
 # one: a group shows its creator the state of whatever it lists.

@@ -26,7 +26,15 @@ aggregates into others, which a Role cannot do.
       {{- if $.Values.singleNamespace }}
         {{- $_ := set . "kind" "Role" }}
       {{- end }}
-      {{- $_ := set $object "subjects" (list (dict "kind" "ServiceAccount" "name" $name "namespace" $.Release.Namespace)) }}
+      {{- if eq (first $object.subjects).kind "ServiceAccount" }}
+        {{- $_ := set $object "subjects" (list (dict "kind" "ServiceAccount" "name" $name "namespace" $.Release.Namespace)) }}
+      {{- else if kindIs "slice" $.Values.heartbeatReaders }}
+        {{- $readers := list }}
+        {{- range compact $.Values.heartbeatReaders }}
+          {{- $readers = append $readers (dict "apiGroup" "rbac.authorization.k8s.io" "kind" "Group" "name" .) }}
+        {{- end }}
+        {{- $_ := set $object "subjects" $readers }}
+      {{- end }}
     {{- end }}
 ---
 {{ toYaml $object }}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"rollcall.dev/rollcall/internal/heartbeat"
 )
 
 // Request is one call to the API server, in the terms of RBAC.
@@ -40,6 +42,9 @@ func (r Request) IsWrite() bool {
 func (r Request) IsStatusWrite() bool {
 	return r.IsWrite() && r.Resource == "resourcegroups" && r.Subresource == "status"
 }
+
+// IsHeartbeat reports whether the request reads or writes a heartbeat, which goes on whatever else happens.
+func (r Request) IsHeartbeat() bool { return r.Resource == "leases" && r.Name == heartbeat.LeaseName }
 
 func (r Request) String() string {
 	return fmt.Sprintf("%s %s %s: %d", r.Time.Format("15:04:05.000"), r.Verb, r.Path, r.Code)

@@ -198,6 +198,7 @@ func (g *Gate) judge(view query.View, nodes []*groupstatus.Node) Decision {
 	case Failed:
 		holdFailed(&decision, rulings)
 	}
+	deferWhileOverdue(&decision)
 	return decision
 }
 

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/heartbeat"
 	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -27,8 +28,9 @@ var ErrNotServed = errors.New("the cluster does not serve resourcegroups.kpt.dev
 
 // Client reads and writes ResourceGroups. It is safe for concurrent use.
 type Client struct {
-	rest  rest.Interface
-	clock *serverClock
+	rest       rest.Interface
+	clock      *serverClock
+	heartbeats *heartbeat.Reader
 }
 
 // NewClient makes no request.
@@ -45,7 +47,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	client, err := kube.NewClient(config, httpClient)
-	return &Client{rest: client, clock: clock}, err
+	return &Client{rest: client, clock: clock, heartbeats: heartbeat.NewReader(client, clock.now)}, err
 }
 
 // Get returns nil if the group does not exist.

@@ -12,6 +12,8 @@ type serverClock struct {
 	ahead     atomic.Int64
 }
 
+func (c *serverClock) now() time.Time { return time.Now().Add(time.Duration(c.ahead.Load())) }
+
 func (c *serverClock) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := c.transport.RoundTrip(request)
 	if err == nil {

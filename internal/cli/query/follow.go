@@ -14,10 +14,8 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// Follow sends a view for every change of the selection, in order. Whenever a
-// change may be missed, it sends a view with Trouble and, unless that is Fatal,
-// lists again. When the context ends, it stops its watches and closes the channel.
-func (c *Client) Follow(ctx context.Context, selection Selection) <-chan View {
+// followStored is Follow without regard to heartbeats.
+func (c *Client) followStored(ctx context.Context, selection Selection) <-chan View {
 	views := make(chan View)
 	f := &follower{client: c, selection: selection, watches: map[filter]*runningWatch{}, reports: make(chan delivery)}
 	go func() {

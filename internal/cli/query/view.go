@@ -81,8 +81,7 @@ func (v View) SameVersions(other View) bool {
 	})
 }
 
-// Read returns the selection as it is now.
-func (c *Client) Read(ctx context.Context, selection Selection) (View, error) {
+func (c *Client) readStored(ctx context.Context, selection Selection) (View, error) {
 	view, err := c.readRoots(ctx, selection)
 	for err == nil && selection.Subgroups {
 		unread := slices.DeleteFunc(view.Index.Below(view.Roots...), func(ref kpt.GroupRef) bool {
