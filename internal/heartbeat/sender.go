@@ -118,8 +118,8 @@ func (s *Sender) updateIn(ctx context.Context, namespace string, change edit) er
 	// An update without a version is Invalid if another shard has just created the Lease.
 	lostRace := func(err error) bool { return kube.Classify(err) == kube.Outdated || apierrors.IsInvalid(err) }
 	return retry.OnError(raceRetry, lostRace, func() error {
-		var clock kube.ServerClock
-		object, err := getLease(kube.WithServerClock(ctx, &clock), s.Client, types.NamespacedName{Namespace: namespace, Name: LeaseName})
+		var clock kube.AnswerClock
+		object, err := getLease(kube.WithAnswerClock(ctx, &clock), s.Client, types.NamespacedName{Namespace: namespace, Name: LeaseName})
 		if err != nil {
 			return err
 		}
