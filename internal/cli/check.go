@@ -84,9 +84,11 @@ func (a *app) check(options checkOptions) error {
 
 	judge, facts := health.NewJudge(rules...), health.Facts{Now: time.Now()}
 	var items []*checked
+	allCurrent := true
 	err = a.input(options.manifests).Each(func(object manifest.Object) error {
 		rules = slices.DeleteFunc(rules, func(rule *health.Rule) bool { return rule == judge.RuleFor(object.GroupVersionKind().GroupKind()) })
-		items = append(items, checkedOf(object.Ref(), judge.Judge(object.Unstructured, facts)))
+		verdict := judge.Judge(object.Unstructured, facts)
+		items, allCurrent = append(items, checkedOf(object.Ref(), verdict)), allCurrent && verdict.Status == kpt.Current
 		return nil
 	})
 	if err != nil {
@@ -97,7 +99,7 @@ func (a *app) check(options checkOptions) error {
 	}
 
 	err = printItems(a.stdout, options.format, items, func() string { return checkTable(a.stdout.style(), items) })
-	if err == nil && slices.ContainsFunc(items, func(item *checked) bool { return item.Status != kpt.Current }) {
+	if err == nil && !allCurrent {
 		return &exit{code: exitFailed}
 	}
 	return err
@@ -128,10 +130,12 @@ func (a *app) compileRules(from inputFlags) ([]*health.Rule, error) {
 	return rules, nil
 }
 
+// checkTable empties items, to make room for a large table.
 func checkTable(style tree.Style, items []*checked) string {
 	rows := make([][]string, len(items))
 	for i, item := range items {
 		rows[i] = []string{tree.ObjectName(item.ObjectRef), string(item.Status), item.Reason, item.DecidedBy, item.Message}
+		items[i] = nil
 	}
 	return style.Table([]string{"OBJECT", tree.StatusColumn, "REASON", "DECIDED-BY", "MESSAGE"}, rows)
 }

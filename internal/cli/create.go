@@ -106,10 +106,9 @@ func (a *app) create(ctx context.Context, name string, options createOptions) er
 		TypeMeta:   metav1.TypeMeta{APIVersion: kpt.GroupVersion.String(), Kind: kpt.Kind},
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: given},
 	}
-	var refs []kpt.ObjectRef
-	var templates []podtemplate.Digest
-	for _, member := range members {
-		refs, templates = append(refs, member.Ref), append(templates, member.Template)
+	refs, templates := make([]kpt.ObjectRef, len(members)), make([]podtemplate.Digest, len(members))
+	for i, member := range members {
+		refs[i], templates[i] = member.Ref, member.Template
 	}
 	setContents(group, refs, strings.TrimSpace(options.revision), podtemplate.Declare(templates))
 
@@ -122,9 +121,11 @@ func (a *app) create(ctx context.Context, name string, options createOptions) er
 		a.say("warning", tooLarge(group).Error())
 	}
 	if options.format.structured() {
-		text, err := encode(options.format, group)
-		a.stdout.print(text)
-		return err
+		return printInParts(a.stdout, options.format, "resources", group.Spec.Resources, func(members []kpt.ObjectRef) *kpt.ResourceGroup {
+			part := *group
+			part.Spec.Resources = members
+			return &part
+		})
 	}
 	suffix := map[string]string{dryRunClient: " (dry run)", dryRunServer: " (server dry run)"}[options.dryRun]
 	a.stdout.print(fmt.Sprintf("%s%s %s%s\n", resourcePrefix, name, result, suffix))

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
 )
 
 // format is the value of -o. The empty one is for people.
@@ -51,8 +52,12 @@ type itemList[Item any] struct {
 	Items []Item `json:"items"`
 }
 
+func listOf[Item any](items []Item) itemList[Item] {
+	return itemList[Item]{Items: append([]Item{}, items...)}
+}
+
 func encodeItems[Item any](f format, items []Item) (string, error) {
-	return encode(f, itemList[Item]{Items: append([]Item{}, items...)})
+	return encode(f, listOf(items))
 }
 
 // JSON leaves these raw, though a terminal acts on them.
@@ -76,9 +81,8 @@ func encode[Value any](f format, value Value) (string, error) {
 	if f == formatJSON {
 		return string(encoded), nil
 	}
-	var converted bytes.Buffer
-	err := writeYAML(&converted, encoded, "", "")
-	return converted.String(), err
+	encoded, err := yaml.JSONToYAML(encoded)
+	return string(encoded), err
 }
 
 // printItems prints the items in a structured format, or else the text for people.
@@ -87,7 +91,5 @@ func printItems[Item any](out *console, f format, items []Item, forPeople func()
 		out.print(forPeople())
 		return nil
 	}
-	text, err := encodeItems(f, items)
-	out.print(text)
-	return err
+	return printInParts(out, f, "items", items, listOf)
 }
