@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"sync"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -51,7 +52,7 @@ func (a *app) connect(context string, loader clientcmd.ClientConfig) cluster {
 	if c.config, c.err = loader.ClientConfig(); c.err != nil {
 		return c
 	}
-	c.config.WarningHandler = warningPrinter{a}
+	c.config.WarningHandler = &warningPrinter{app: a}
 	if context != "" {
 		c.config.Wrap(c.contact.observe)
 	}
@@ -120,10 +121,14 @@ func withoutURL(err error) error {
 	return err
 }
 
-type warningPrinter struct{ *app }
+// warningPrinter prints each warning once: a deprecated kind gives one with every watch.
+type warningPrinter struct {
+	*app
+	printed sync.Map
+}
 
-func (p warningPrinter) HandleWarningHeader(_ int, _, text string) {
-	if text != "" {
+func (p *warningPrinter) HandleWarningHeader(_ int, _, text string) {
+	if _, again := p.printed.LoadOrStore(text, true); text != "" && !again {
 		p.say("warning", text)
 	}
 }

@@ -82,6 +82,9 @@ func decode[T any](field string, raw json.RawMessage) (value T, err error) {
 	return value, nil
 }
 
+// All returns every known source.
+func All() []*Source { return slices.Clone(sources) }
+
 // Names lists the known sources, separated by commas.
 func Names() string {
 	names := make([]string, len(sources))

@@ -3,6 +3,7 @@ package resourcemap
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -40,10 +41,15 @@ type kindScope struct {
 }
 
 func (m *Map) scopeOfKind(member scope.Member) kindScope {
-	if m.policy.ByNamespace {
-		return kindScope{member.Kind.GroupKind, member.Key.Namespace}
+	switch namespace := member.Key.Namespace; {
+	case !m.policy.ByNamespace:
+		return kindScope{member.Kind.GroupKind, m.policy.Namespace}
+	case len(content.IsPathSegmentName(namespace)) > 0:
+		// It would lead to another URL. Like it, this is the name of no namespace.
+		return kindScope{member.Kind.GroupKind, "-"}
+	default:
+		return kindScope{member.Kind.GroupKind, namespace}
 	}
-	return kindScope{member.Kind.GroupKind, m.policy.Namespace}
 }
 
 // kindOf needs the lock.

@@ -1,6 +1,11 @@
 package query
 
-import "context"
+import (
+	"context"
+	"time"
+
+	"k8s.io/client-go/rest"
+)
 
 // Reader gives one cluster's groups with their statuses. Client reads the
 // statuses that a controller has stored; others compute them.
@@ -12,3 +17,12 @@ type Reader interface {
 	// with Trouble whenever a change may be missed. It closes the channel when the context ends.
 	Follow(ctx context.Context, selection Selection) <-chan View
 }
+
+// REST reaches any resource of the client's cluster.
+func (c *Client) REST() rest.Interface { return c.rest }
+
+// ServerAhead is how far the API server's clock was ahead of ours in its last answer, to the second.
+func (c *Client) ServerAhead() time.Duration { return time.Duration(c.clock.ahead.Load()) }
+
+// IsRefusal reports whether trying again is unlikely to help.
+func IsRefusal(err error) bool { return isRefusal(err) }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
@@ -46,6 +45,8 @@ type Config struct {
 	Log     logr.Logger
 	// StuckAfter is how long a Helm release may be pending, or 0 for the default.
 	StuckAfter time.Duration
+	// Reflectors tunes the watches of records, but for their log, clock and retries.
+	Reflectors reflector.Options
 }
 
 // Controller reconciles the mirrored groups.
@@ -61,13 +62,6 @@ type Controller struct {
 	unwritten []types.NamespacedName
 }
 
-// watchedSource is a source with its watches. Its owners may be nil.
-type watchedSource struct {
-	*inventory.Source
-	records, owners *recordWatch
-	inputs          []*recordWatch
-}
-
 // fingerprint covers all that a plan reads of a group, so that a status write triggers no pass.
 type fingerprint struct {
 	uid                     types.UID
@@ -81,14 +75,7 @@ func New(config Config) *Controller {
 	c.queue = controllers.New(controllers.Options{Name: "mirror", Reconcile: c.reconcile, Clock: config.Clock, Log: config.Log})
 	c.writer = newWriter(config, c.enqueueOnAnyChange)
 	for _, source := range config.Sources {
-		watched := watchedSource{Source: source, records: c.newRecordWatch(source.Records)}
-		if source.Owners != nil {
-			watched.owners = c.newRecordWatch(*source.Owners)
-		}
-		for _, input := range source.Inputs {
-			watched.inputs = append(watched.inputs, c.newRecordWatch(input))
-		}
-		c.sources = append(c.sources, watched)
+		c.sources = append(c.sources, watchSource(config, source, config.Policy.Namespace, c.enqueue))
 	}
 	config.Types.Subscribe(c.enqueue)
 	config.Groups.Subscribe(c.groupChanged)
@@ -97,21 +84,9 @@ func New(config Config) *Controller {
 
 // Start blocks until the context ends and the watches of the sources have stopped.
 func (c *Controller) Start(ctx context.Context) error {
-	defer c.stopWatches()
+	defer stopWatches(c.sources)
 	c.enqueue()
 	return c.queue.Start(ctx)
-}
-
-func (c *Controller) stopWatches() {
-	for _, source := range c.sources {
-		source.records.Stop()
-		if source.owners != nil {
-			source.owners.Stop()
-		}
-		for _, input := range source.inputs {
-			input.Stop()
-		}
-	}
 }
 
 func (c *Controller) enqueue() { c.queue.Enqueue(allSources) }
@@ -147,22 +122,22 @@ func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (aga
 		return time.Time{}
 	}
 	// Any source can be a subgroup of any other, so all must have been listed.
-	views, listed := c.views(ctx, snapshot)
+	views, listed := viewsOf(ctx, c.sources, snapshot)
 	if !listed {
 		return time.Time{}
 	}
 	if c.config.Groups.Health().Phase != reflector.Live {
 		return c.config.Clock.Now().Add(storePoll)
 	}
-	due := c.age(views)
+	due := age(c.config, views)
 	next := newPlan(views, c.storedGroups(), scope.NewLocator(c.config.Policy, snapshot))
 	c.clashes.report(ctx, next.clashes)
 	return related.Earlier(c.write(ctx, next.changes), due)
 }
 
 // age brings the records up to the present, and returns when time will next change one, or zero.
-func (c *Controller) age(views []sourceView) (due time.Time) {
-	now, stuckAfter := c.config.Clock.Now(), cmp.Or(c.config.StuckAfter, podstate.DefaultStuckAfter)
+func age(config Config, views []sourceView) (due time.Time) {
+	now, stuckAfter := config.Clock.Now(), cmp.Or(config.StuckAfter, podstate.DefaultStuckAfter)
 	for _, view := range views {
 		for key, record := range view.records.items {
 			aged, next := record.At(now, stuckAfter)
@@ -191,26 +166,6 @@ func (c *Controller) write(ctx context.Context, changes []change) time.Time {
 		}
 	}
 	return c.writer.nextRetry(started)
-}
-
-func (c *Controller) views(ctx context.Context, snapshot *typeresolver.Snapshot) (views []sourceView, listed bool) {
-	listed = true
-	read := func(watch *recordWatch) records {
-		items, health := watch.Sync(ctx, snapshot)
-		listed = listed && health.Phase != reflector.Syncing
-		return records{items: items, health: health}
-	}
-	for _, source := range c.sources {
-		view := sourceView{Source: source.Source, records: read(source.records), inputs: map[schema.GroupKind]records{}}
-		if source.owners != nil {
-			view.owners = read(source.owners)
-		}
-		for _, input := range source.inputs {
-			view.inputs[input.Kind] = read(input)
-		}
-		views = append(views, view)
-	}
-	return views, listed
 }
 
 func (c *Controller) storedGroups() map[types.NamespacedName]*groupstore.Group {

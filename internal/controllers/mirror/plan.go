@@ -20,6 +20,8 @@ import (
 // sourceView is what is known of one source at one moment.
 type sourceView struct {
 	*inventory.Source
+	// namespace is where it was read, or empty for everywhere.
+	namespace       string
 	records, owners records
 	inputs          map[schema.GroupKind]records
 }
@@ -125,7 +127,8 @@ func (p *plan) planUnlisted(view sourceView) (deletions []change) {
 	health, prefix := view.records.health, view.Prefix()
 	for key, group := range p.groups {
 		stored := group.Object
-		if p.wanted[key] != nil || !isLabelledOurs(stored) || !strings.HasPrefix(key.Name, prefix) {
+		elsewhere := view.namespace != "" && view.namespace != key.Namespace
+		if elsewhere || p.wanted[key] != nil || !isLabelledOurs(stored) || !strings.HasPrefix(key.Name, prefix) {
 			continue
 		}
 		name, ours := inventoryOf(view.Source, stored)

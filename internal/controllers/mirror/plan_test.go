@@ -173,7 +173,7 @@ func TestUntrustedSourceCannotDisplaceAnEdge(t *testing.T) {
 func TestOnlyCertaintyDeletesAGroup(t *testing.T) {
 	snapshot := servedTypes(t)
 	discovered := func(source *inventory.Source) records {
-		items, health := new(Controller).newRecordWatch(source.Records).Sync(t.Context(), snapshot)
+		items, health := newRecordWatch(Config{}, source.Records, "", nil).Sync(t.Context(), snapshot)
 		return records{items: items, health: health}
 	}
 	for name, c := range map[string]struct {

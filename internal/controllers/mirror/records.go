@@ -24,19 +24,21 @@ type records struct {
 // recordWatch watches the objects of one reader.
 type recordWatch = controllers.KindWatch[inventory.Inventory]
 
-func (c *Controller) newRecordWatch(reader inventory.Reader) *recordWatch {
+func newRecordWatch(config Config, reader inventory.Reader, namespace string, changed func()) *recordWatch {
+	options := config.Reflectors
+	options.Log, options.DeniedRetry, options.Clock = config.Log, deniedRetry, config.Clock
 	return &recordWatch{
 		Kind: reader.Kind,
 		NewFeed: func(resource schema.GroupVersionResource) reflector.Feed[inventory.Inventory] {
-			return reflector.NewFeed(c.config.Client, reflector.Target{
-				Resource: resource, Namespace: c.config.Policy.Namespace, LabelSelector: reader.LabelSelector, FieldSelector: reader.FieldSelector,
+			return reflector.NewFeed(config.Client, reflector.Target{
+				Resource: resource, Namespace: namespace, LabelSelector: reader.LabelSelector, FieldSelector: reader.FieldSelector,
 				MetadataOnly: reader.MetadataOnly,
 			}, reader.Read)
 		},
 		NewStore: func() controllers.Store[inventory.Inventory] {
-			return &recordStore{changed: c.enqueue, refreshTypes: c.config.Types.Refresh}
+			return &recordStore{changed: changed, refreshTypes: config.Types.Refresh}
 		},
-		Options: reflector.Options{Log: c.config.Log, DeniedRetry: deniedRetry, Clock: c.config.Clock},
+		Options: options,
 	}
 }
 

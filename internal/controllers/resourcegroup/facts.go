@@ -16,6 +16,7 @@ func (p *pass) facts() writepolicy.Facts {
 	return writepolicy.Facts{
 		Now:                   p.now,
 		OtherControllerActive: p.OtherControllerActive != nil && p.OtherControllerActive(),
+		Local:                 p.local != nil,
 		RetryAt:               h.retryAt,
 		Limiter:               h.limiter,
 		Group: writepolicy.Group{

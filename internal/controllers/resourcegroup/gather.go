@@ -16,6 +16,7 @@ import (
 // gather returns all that is known about a group's members and subgroups. It
 // reports false while the map does not have this generation. It changes nothing.
 func (p *pass) gather(key types.NamespacedName, object *kpt.ResourceGroup) (view resourcemap.View, cycle []types.NamespacedName, indexed bool) {
+	p.subgroups = nil
 	view, tracked := p.Map.View(key, object, p.now)
 	if !tracked || view.Spec.UID != object.UID || view.Spec.Generation != object.Generation {
 		return resourcemap.View{}, nil, false
@@ -59,8 +60,13 @@ func (p *pass) gatherSubgroups(parent types.NamespacedName, view *resourcemap.Vi
 func (p *pass) observeSubgroup(key types.NamespacedName, topology aggregate.Topology) aggregate.Observed {
 	subgroup := p.Groups.Get(key)
 	if subgroup == nil {
+		p.sawSubgroup(key, "")
+		if state, unread := p.unread(key); unread {
+			return resourcemap.Unreadable(state)
+		}
 		return resourcemap.ObjectNotFound
 	}
+	p.sawSubgroup(key, subgroup.Object.ResourceVersion)
 	observed := topology.Observe(key, subgroup.State)
 	// An edge on a cycle is Unknown, and carries no warning either: it would never clear.
 	if subgroup.HasWarnings && observed.Status != kpt.Unknown {

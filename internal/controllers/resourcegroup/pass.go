@@ -28,6 +28,8 @@ type pass struct {
 	stored
 	now time.Time
 	log logr.Logger
+	// subgroups has the versions that the present gather has seen.
+	subgroups map[types.NamespacedName]string
 }
 
 // computed is a status, and what it was computed from. The zero value clears a status.
@@ -37,6 +39,7 @@ type computed struct {
 	members          []groupstatus.Component
 	warnings         int
 	recordsTemplates bool
+	subgroups        map[types.NamespacedName]string
 }
 
 // run returns when to run again, or zero to wait for the Root controller.
@@ -72,6 +75,7 @@ func (p *pass) run(ctx context.Context) time.Time {
 	default:
 	}
 	if decision.Hold != "" {
+		p.settleIfLeftToSyncer(decision.Hold)
 		return p.hold(decision)
 	}
 	if !aggregate.Equal(next.status, p.object.Status) {
@@ -109,7 +113,7 @@ func (p *pass) compute() (result computed, indexed bool) {
 		Group: p.object, Members: view.Members, Subgroups: view.Subgroups, Sync: view.Sync, Cycle: cycle, Now: p.now, RolloutUntil: p.rolloutUntil(),
 	})
 	view.NextChange = related.Earlier(view.NextChange, whole.NextChange)
-	result = computed{view: view, members: whole.Members, warnings: whole.Warnings, recordsTemplates: whole.RecordsTemplates}
+	result = computed{view: view, members: whole.Members, warnings: whole.Warnings, recordsTemplates: whole.RecordsTemplates, subgroups: p.subgroups}
 	if p.history.tooLargeAt == p.object.Generation {
 		result.status = aggregate.Smallest(p.object, whole.Status)
 	} else {
@@ -156,6 +160,7 @@ func (p *pass) finish(next computed) time.Time {
 		p.Metrics.SetGroup(p.key, summarize(next, p.state))
 	}
 	p.Metrics.SetStatusWriteFailing(p.key, false)
+	p.settle(next)
 	return next.view.NextChange
 }
 

@@ -58,6 +58,8 @@ type Config struct {
 type reconciler struct {
 	Config
 	histories histories
+	// local is the Sink, if that is Local.
+	local Local
 }
 
 // New returns a controller that has not started.
@@ -65,8 +67,9 @@ func New(config Config) *controllers.Controller {
 	byKey := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, key types.NamespacedName) []reconcile.Request {
 		return []reconcile.Request{{NamespacedName: key}}
 	})
+	local, _ := config.Sink.(Local)
 	return controllers.New(controllers.Options{
-		Name: "resourcegroup", Reconcile: (&reconciler{Config: config}).reconcile, Workers: config.Concurrency,
+		Name: "resourcegroup", Reconcile: (&reconciler{Config: config, local: local}).reconcile, Workers: config.Concurrency,
 		Sources: []source.Source{source.Channel(config.Events, byKey)}, Clock: config.Clock, Log: config.Log,
 	})
 }
