@@ -20,9 +20,11 @@ type selectionFlags struct {
 	names         []kpt.GroupRef
 	selector      string
 	allNamespaces bool
+	computedFlags
 }
 
 func (f *selectionFlags) addTo(cmd *cobra.Command) {
+	f.computedFlags.addTo(cmd)
 	cmd.Flags().StringVarP(&f.selector, "selector", "l", "", "Select groups by label, as in app=shop,tier!=test")
 	cmd.Flags().BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Select groups in all namespaces")
 }
@@ -77,9 +79,6 @@ func (f *selectionFlags) in(c cluster, subgroups bool) query.Selection {
 	}
 	return selection
 }
-
-// readerOf makes no request. Keep one reader for each cluster: it may hold watches.
-func (f *selectionFlags) readerOf(c cluster) query.Reader { return c.client }
 
 // namesGroups reports whether the user has said which groups, and not only where to look.
 func (f *selectionFlags) namesGroups() bool { return len(f.names) > 0 }

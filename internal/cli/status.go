@@ -29,11 +29,15 @@ type statusOptions struct {
 
 func (a *app) statusCommand() *cobra.Command {
 	var options statusOptions
+	options.fallsBack = true
 	cmd := &cobra.Command{
-		Use:   "status [NAME...]",
+		Use:   "status [NAME... | -f FILE | -k DIR | --release NAME]",
 		Short: "Show groups, worst first, or what is wrong in one",
 		Long: `Without a name, show a table of groups, worst first. With one, show a tree
-through its subgroups with the problems first, each with its cause and age.`,
+through its subgroups with the problems first, each with its cause and age.
+
+With -f, -k, --release or --direct, and in a cluster without the ResourceGroup
+CRD, the plugin computes the statuses itself, and only reads from the cluster.`,
 		Example: `  # What is broken anywhere?
   kubectl rollcall status -A --all-contexts
 
@@ -47,7 +51,10 @@ through its subgroups with the problems first, each with its cause and age.`,
   kubectl rollcall status shop --all --watch`,
 		ValidArgsFunction: a.completeGroups(&options.selectionFlags),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := cmp.Or(options.parse(args), options.validate()); err != nil {
+			if err := cmp.Or(options.parseSelection(cmd, args), options.validate()); err != nil {
+				return err
+			}
+			if err := a.readManifests(&options.computedFlags, ""); err != nil {
 				return err
 			}
 			clusters, err := a.clustersFor(cmd, options.fleet)

@@ -28,7 +28,7 @@ type waitOptions struct {
 func (a *app) waitCommand() *cobra.Command {
 	var options waitOptions
 	cmd := &cobra.Command{
-		Use:   "wait (NAME... | -l SELECTOR)",
+		Use:   "wait (NAME... | -l SELECTOR | -f FILE | -k DIR | --release NAME)",
 		Short: "Wait until groups are ready, or have failed",
 		Long: `Wait until groups are ready, or have failed. The status of an older generation
 or revision never decides. Where containers have just started, the groups must
@@ -40,7 +40,11 @@ Exit codes:
   2  timed out
   3  superseded: the revision was seen, then replaced by another
   4  usage or API error`,
-		Example: `  # Gate a pipeline on the commit that it pushed
+		Example: `  # Wait for what was just deployed, with nothing installed in the cluster
+  kubectl apply -k deploy/ && kubectl rollcall wait -k deploy/ --fail-after 1m
+  helm upgrade --install shop ./chart && kubectl rollcall wait --release shop
+
+  # Gate a pipeline on the commit that it pushed
   kubectl rollcall wait shop --revision "$(git rev-parse HEAD)" --timeout 10m --fail-after 2m
 
   # Pass once every production cluster runs it
@@ -50,11 +54,14 @@ Exit codes:
   kubectl rollcall wait -l team=payments -A --fail-after 2m --keep-waiting --stable-for 1m`,
 		ValidArgsFunction: a.completeGroups(&options.selectionFlags),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := cmp.Or(refuseEmpty(cmd, "revision"), refuseEmpty(cmd, "selector"), options.parse(args), options.validate()); err != nil {
+			if err := cmp.Or(refuseEmpty(cmd, "revision"), refuseEmpty(cmd, "selector"), options.parseSelection(cmd, args), options.validate()); err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("stable-for") {
 				options.StableFor = &options.stableFor
+			}
+			if err := a.readManifests(&options.computedFlags, options.Revision); err != nil {
+				return err
 			}
 			clusters, err := a.clustersFor(cmd, options.fleet)
 			if err != nil {
@@ -79,7 +86,7 @@ Exit codes:
 func (o *waitOptions) validate() error {
 	switch {
 	case !o.namesGroups() && o.selector == "":
-		return errors.New("name the groups to wait for, or select them with -l")
+		return errors.New("name the groups to wait for, or select them with -l, or give what was deployed with -f, -k or --release")
 	case o.timeout < 0 || o.stableFor < 0:
 		return errors.New("--timeout and --stable-for cannot be negative")
 	case o.FailAfter < 0:
