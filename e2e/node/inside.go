@@ -20,10 +20,12 @@ func (p plan) play(ctx context.Context) (err error) {
 	if err := cluster.Start(ctx, fail); err != nil {
 		return err
 	}
-	fmt.Println("Installing the image from the chart.")
-	defer func() { err = errors.Join(err, cluster.SaveRollcallLog(ctx)) }()
-	if err := cluster.InstallRollcall(ctx, imageArchive, chart); err != nil {
-		return err
+	if !p.gates[0].NeedsNothing {
+		fmt.Println("Installing the image from the chart.")
+		defer func() { err = errors.Join(err, cluster.SaveRollcallLog(ctx)) }()
+		if err := cluster.InstallRollcall(ctx, imageArchive, chart); err != nil {
+			return err
+		}
 	}
 	scores, err := p.playGates(ctx)
 	fmt.Println()

@@ -40,7 +40,7 @@ func run() error {
 		return err
 	}
 	only := flag.String("only", "", "a regular expression that picks drills by name")
-	gate := flag.String("gate", "rollcall", "what waits for each deploy: rollcall, helm or both")
+	gate := flag.String("gate", "rollcall", "what waits for each deploy: rollcall, direct, helm, or both rollcall and helm")
 	failAfter := flag.Duration("fail-after", 45*time.Second, "the --fail-after of Rollcall's gate")
 	flag.Parse()
 	p, err := newPlan(*only, *gate, *failAfter)
@@ -63,9 +63,9 @@ func newPlan(only, gate string, failAfter time.Duration) (plan, error) {
 		return plan{}, fmt.Errorf("ONLY: no drill's name matches %q", only)
 	}
 	rollcall, helm := drills.Rollcall(failAfter), drills.Helm()
-	gates, ok := map[string][]drills.Gate{"rollcall": {rollcall}, "helm": {helm}, "both": {rollcall, helm}}[gate]
+	gates, ok := map[string][]drills.Gate{"rollcall": {rollcall}, "direct": {drills.Direct(failAfter)}, "helm": {helm}, "both": {rollcall, helm}}[gate]
 	if !ok {
-		return plan{}, fmt.Errorf("GATE must be rollcall, helm or both, not %q", gate)
+		return plan{}, fmt.Errorf("GATE must be rollcall, direct, helm or both, not %q", gate)
 	}
 	return plan{picked, gates}, nil
 }

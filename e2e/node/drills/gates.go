@@ -22,6 +22,8 @@ const timeout = 150 * time.Second
 // Gate is a way for a pipeline to deploy and wait.
 type Gate struct {
 	Name string
+	// NeedsNothing is true for a gate that must work in a cluster without Rollcall.
+	NeedsNothing bool
 	// commands returns the steps before the wait, and the wait. chart has the manifests as its only template.
 	commands func(chart, manifests, revision string) (steps [][]string, wait []string)
 	// strict are the flags of the wait for a Strict drill.
@@ -36,6 +38,14 @@ func Rollcall(failAfter time.Duration) Gate {
 			{"kubectl", "rollcall", "create", "app", "--filename=" + manifests, "--revision=" + revision},
 		}
 		return steps, []string{"kubectl", "rollcall", "wait", "app", "--revision=" + revision, "--fail-after=" + failAfter.String(), "--timeout=" + timeout.String()}
+	}}
+}
+
+// Direct applies with kubectl, and has the plugin alone wait for the manifests.
+func Direct(failAfter time.Duration) Gate {
+	return Gate{Name: "direct", NeedsNothing: true, strict: []string{"--strict"}, commands: func(_, manifests, _ string) ([][]string, []string) {
+		steps := [][]string{{"kubectl", "apply", "--filename=" + manifests}}
+		return steps, []string{"kubectl", "rollcall", "wait", "--filename=" + manifests, "--fail-after=" + failAfter.String(), "--timeout=" + timeout.String()}
 	}}
 }
 
