@@ -8,6 +8,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/controllers/healthrule"
 	"rollcall.dev/rollcall/internal/controllers/mirror"
+	"rollcall.dev/rollcall/internal/controllers/notifier"
 	"rollcall.dev/rollcall/internal/engine"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/metrics"
@@ -46,6 +47,10 @@ func (p *process) serve(ctx context.Context) error {
 	other.OnChange(e.Resync)
 	rules := healthrule.New(healthrule.Config{Client: client, Types: e.Types, Watches: e.Watches, Clock: wallClock, Log: log.WithName("healthrule")})
 	parts = append(parts, e.Start, rules.Start)
+	parts = append(parts, notifier.New(notifier.Config{
+		Client: client, Types: e.Types, Groups: e.Groups, Namespace: opts.policy.Namespace, OwnNamespace: target.namespace,
+		Shard: leaseOf(target, opts).String(), Metrics: p.metrics, Clock: wallClock, Log: log.WithName("notifier"),
+	}).Start)
 	var mirrors *mirror.Controller
 	if len(opts.mirrors) > 0 {
 		mirrors = mirror.New(mirror.Config{

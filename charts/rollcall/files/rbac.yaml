@@ -18,11 +18,11 @@ rules:
   resources: [resourcegroups/status]
   verbs: [update]
 - apiGroups: [rollcall.dev]
-  resources: [healthrules/status]
+  resources: [healthrules/status, notifiers/status]
   verbs: [update]
 - apiGroups: [rollcall.dev]
   resources: [resourcegrouphistories]
-  verbs: [get, create, update]
+  verbs: [get, create, update, patch]
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   resourceNames: [rollcall-heartbeat]
@@ -92,6 +92,31 @@ subjects:
 - apiGroup: rbac.authorization.k8s.io
   kind: Group
   name: system:authenticated
+---
+# A Notifier's credentials are in Rollcall's own namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: rollcall-notifier-secrets
+  namespace: rollcall-system
+rules:
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: rollcall-notifier-secrets
+  namespace: rollcall-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: rollcall-notifier-secrets
+subjects:
+- kind: ServiceAccount
+  name: rollcall
+  namespace: rollcall-system
 ---
 # Lets view, and so edit and admin, read groups. Nothing here lets them create
 # one: a group shows its creator the state of whatever it lists.

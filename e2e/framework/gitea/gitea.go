@@ -61,7 +61,7 @@ type Status struct {
 }
 
 // Start runs a program on a host:port, with its data in a directory. The caller must call Stop.
-// Git is taken from beside the program, or else from PATH.
+// Git is taken from beside the program, or else from the machine.
 func Start(ctx context.Context, program, address, dir string) (*Server, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
@@ -71,7 +71,7 @@ func Start(ctx context.Context, program, address, dir string) (*Server, error) {
 	if err := os.WriteFile(config, fmt.Appendf(nil, settings, dir, host, port), 0o600); err != nil {
 		return nil, err
 	}
-	env := append(process.Environ(dir), "USER="+Owner, "PATH="+filepath.Dir(program)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	env := append(process.Environ(dir), "USER="+Owner, "PATH="+filepath.Dir(program)+":"+os.Getenv("PATH")+":/usr/bin:/bin")
 	var output []byte
 	for _, args := range [][]string{
 		{"migrate"},

@@ -152,7 +152,8 @@ func (c *courier) close() {
 func (c *courier) refresh(key types.NamespacedName) {
 	group, history := c.outbox.lookUp(key)
 	p := c.groups[key]
-	if p != nil && (history == nil || history.UID != p.history.UID) {
+	// A sequence goes back when etcd is restored.
+	if p != nil && (history == nil || history.UID != p.history.UID || history.Sequence < p.history.Sequence) {
 		p = nil
 		delete(c.groups, key)
 		c.backlog.update(key, nil, time.Time{})

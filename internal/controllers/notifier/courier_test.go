@@ -270,3 +270,16 @@ func TestALossToTheHistorysLimitIsReported(t *testing.T) {
 		t.Errorf("got %d events and %+v", len(got), r.courier.lastReport())
 	}
 }
+
+func TestAHistoryThatIsRestoredGoesOn(t *testing.T) {
+	r := newRig(t)
+	r.story("shop/web").rollOut("a", rollcall.OutcomeSucceeded)
+	r.run(time.Second)
+	backup := r.story("shop/web").DeepCopy()
+	r.story("shop/web").rollOut("b", rollcall.OutcomeSucceeded)
+	r.run(time.Second)
+	r.story("shop/web").ResourceGroupHistory = *backup
+	r.expect(time.Second, "")
+	r.story("shop/web").begin(rollcall.Rollout, "c")
+	r.expect(time.Second, "", "shop/web c InProgress")
+}

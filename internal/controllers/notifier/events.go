@@ -39,7 +39,8 @@ func eventsAfter(history *rollcall.ResourceGroupHistory, after position) []event
 	events = slices.DeleteFunc(events, func(e event) bool { return e.at <= after })
 	slices.SortFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
 	for i := range events {
-		events[i].ID = fmt.Sprintf("%s-%d", history.UID, events[i].at)
+		// The start tells apart two events that a restore from a backup gives one position.
+		events[i].ID = fmt.Sprintf("%s-%d-%d", history.UID, events[i].at, events[i].Started.Unix())
 	}
 	return events
 }
@@ -94,13 +95,13 @@ func rolloutBefore(history *rollcall.ResourceGroupHistory, sequence int64) *roll
 	return nil
 }
 
-// failureBefore reports whether, at a sequence of an outage, the last rollout had Failed and nothing had Recovered since.
+// failureBefore reports whether, at a sequence of an outage, the last rollout had Failed and not healed.
 func failureBefore(history *rollcall.ResourceGroupHistory, outage *rollcall.HistoryEntry, sequence int64) bool {
 	rollout := rolloutBefore(history, sequence)
 	if rollout == nil || rollout.Outcome != rollcall.OutcomeFailed || rollout.Sequence > sequence {
 		return false
 	}
 	return !slices.ContainsFunc(history.Entries, func(other rollcall.HistoryEntry) bool {
-		return other.ID != outage.ID && other.Outcome == rollcall.OutcomeRecovered && other.Sequence > rollout.Sequence && other.Sequence < sequence
+		return other.ID != outage.ID && other.Outcome == rollcall.OutcomeRecovered && other.ID > rollout.ID && other.Sequence < sequence
 	})
 }

@@ -21,7 +21,8 @@ type histories struct {
 	health reflector.Health
 }
 
-func trimHistory(history *rollcall.ResourceGroupHistory) *rollcall.ResourceGroupHistory {
+// trimHistory keeps a history that decodes only in part, so that the others can be read.
+func trimHistory(history *rollcall.ResourceGroupHistory, _ *reflector.DecodeError) *rollcall.ResourceGroupHistory {
 	history.ManagedFields, history.OwnerReferences, history.Labels, history.Deployed = nil, nil, nil, rollcall.Deployed{}
 	return history
 }

@@ -83,14 +83,14 @@ func New(config Config) *Controller {
 	c.notifiers = &controllers.KindWatch[*rollcall.Notifier]{
 		Kind: notifierKind.GroupKind(), Options: options,
 		NewFeed: func(schema.GroupVersionResource) reflector.Feed[*rollcall.Notifier] {
-			return reflector.NewFeed(config.Client, reflector.Target{Resource: notifierResource}, func(n *rollcall.Notifier) *rollcall.Notifier { return n })
+			return reflector.NewLenientFeed(config.Client, reflector.Target{Resource: notifierResource}, trimNotifier)
 		},
 		NewStore: func() controllers.Store[*rollcall.Notifier] { return reflector.NewCache[*rollcall.Notifier](c.enqueue) },
 	}
 	c.historyWatch = &controllers.KindWatch[*rollcall.ResourceGroupHistory]{
 		Kind: historyKind.GroupKind(), Options: options,
 		NewFeed: func(schema.GroupVersionResource) reflector.Feed[*rollcall.ResourceGroupHistory] {
-			return reflector.NewFeed(config.Client, reflector.Target{Resource: historyResource, Namespace: config.Namespace}, trimHistory)
+			return reflector.NewLenientFeed(config.Client, reflector.Target{Resource: historyResource, Namespace: config.Namespace}, trimHistory)
 		},
 		NewStore: func() controllers.Store[*rollcall.ResourceGroupHistory] {
 			c.histories.reset()
@@ -100,6 +100,14 @@ func New(config Config) *Controller {
 	config.Types.Subscribe(c.enqueue)
 	config.Groups.Subscribe(c.touch)
 	return c
+}
+
+// trimNotifier makes a spec that decodes only in part invalid: without its selector it would select more.
+func trimNotifier(notifier *rollcall.Notifier, lacks *reflector.DecodeError) *rollcall.Notifier {
+	if lacks != nil && !lacks.Within("status", "metadata.managedFields") {
+		notifier.Spec = rollcall.NotifierSpec{}
+	}
+	return notifier
 }
 
 // Start blocks until the context ends, and every courier and watch has stopped.
