@@ -55,6 +55,7 @@ func newFlagSet(o *options, lists *listFlags) *flag.FlagSet {
 	flags.StringVar(&o.policy.Namespace, "namespace", "", "serve only the groups of this `namespace`, and look for no member outside it")
 	flags.StringVar(&lists.watchFilter, "watch-filter", "", "serve only the groups that match this label `selector`, under a lease of its own")
 	flags.StringVar(&lists.trusted, "trusted-namespaces", "", "`namespaces` whose groups may see other namespaces, separated by commas, or *; without it, all")
+	flags.IntVar(&o.policy.MaxMembers, "max-namespace-members", scope.DefaultMaxMembers, "how many members the groups of one untrusted namespace may have between them; 0 for any number")
 	flags.StringVar(&lists.mirrors, "mirror", "", "`tools` whose inventories get a group each, separated by commas: "+inventory.Names())
 	flags.DurationVar(&o.syncPeriod, "sync-period", time.Hour, "how often to compute every status again, as a safety net; 0 turns it off")
 	flags.DurationVar(&o.stuckAfter, "stuck-after", podstate.DefaultStuckAfter, "how long trouble such as a crash loop may last before it is Failed")
@@ -126,6 +127,7 @@ func (o *options) validate() error {
 		checkListener("--health-addr", o.healthAddr),
 		checkAddress("--ocagent-addr", o.ocagentAddr, ""),
 		check(o.stuckAfter >= time.Second, "--stuck-after must be 1s or more"),
+		check(o.policy.MaxMembers >= 0, "--max-namespace-members must be 1 or more, or 0 for no limit"),
 		check(o.concurrency >= 1, "--concurrency must be 1 or more"),
 		check(o.syncPeriod == 0 || o.syncPeriod >= time.Second, "--sync-period must be 1s or more, or 0 to turn it off"),
 		check(o.pprofPort >= 1 && o.pprofPort <= 65535, "--pprof-port must be from 1 to 65535"),

@@ -20,6 +20,10 @@ singleNamespace: false
 # The namespaces whose groups may see other namespaces. null trusts all, [] none.
 trustedNamespaces: null
 
+# How many members the groups of one untrusted namespace may have between them.
+# null is 30000, and 0 any number.
+maxNamespaceMembers: null
+
 # A label selector. Only the groups that match it are served.
 watchFilter: ""
 

@@ -140,6 +140,8 @@ func TestInstallChartTurnsValuesIntoArguments(t *testing.T) {
 		{"--set=trustedNamespaces={*}", "--trusted-namespaces=*"},
 		{"--set=trustedNamespaces={}", "--trusted-namespaces="},
 		{"--set-json=trustedNamespaces=[]", "--trusted-namespaces="},
+		{"--set=maxNamespaceMembers=0", "--max-namespace-members=0"},
+		{"--set-json=maxNamespaceMembers=2000000", "--max-namespace-members=2000000"},
 		{"--set=exporters={otlp}", "--metrics-exporters=otlp"},
 		{"--set=exporters={}", "--metrics-exporters="},
 		{`--set-json=watchFilter="!legacy, tier in (a, b)"`, "--watch-filter=!legacy, tier in (a, b)"},

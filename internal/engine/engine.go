@@ -103,7 +103,7 @@ func New(c Config) *Engine {
 	})
 	writer := resourcegroup.New(resourcegroup.Config{
 		Groups: groups, Types: resolver, Map: resources, Watches: watches, Events: events, Concurrency: c.Concurrency,
-		Sink: c.Sink, Recorder: c.Recorder, OtherControllerActive: c.OtherControllerActive, OtherControllerSeen: c.OtherControllerSeen,
+		Client: c.Client, Sink: c.Sink, Recorder: c.Recorder, OtherControllerActive: c.OtherControllerActive, OtherControllerSeen: c.OtherControllerSeen,
 		Policy: c.Policy, Metrics: c.Metrics, Clock: c.Clock, Log: c.Log,
 	})
 	follow := func(ctx context.Context) error { return c.Source.Follow(ctx, groups) }

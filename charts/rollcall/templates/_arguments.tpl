@@ -25,6 +25,9 @@
 {{- if kindIs "slice" .Values.trustedNamespaces -}}
   {{- $args = append $args (printf "--trusted-namespaces=%s" (.Values.trustedNamespaces | compact | join ",")) -}}
 {{- end -}}
+{{- if not (kindIs "invalid" .Values.maxNamespaceMembers) -}}
+  {{- $args = append $args (printf "--max-namespace-members=%d" (int .Values.maxNamespaceMembers)) -}}
+{{- end -}}
 {{- with .Values.watchFilter -}}
   {{- $args = append $args (printf "--watch-filter=%s" .) -}}
 {{- end -}}

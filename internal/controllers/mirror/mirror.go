@@ -51,11 +51,14 @@ type Config struct {
 
 // Controller reconciles the mirrored groups.
 type Controller struct {
-	config  Config
-	queue   *controllers.Controller
-	sources []watchedSource
-	writer  *writer
-	clashes *clashReporter
+	config   Config
+	queue    *controllers.Controller
+	sources  []watchedSource
+	writer   *writer
+	clashes  *clashReporter
+	limiters []*recordLimiter
+	// readAgainAt is when to repeat a pass in which a read failed, or zero.
+	readAgainAt time.Time
 
 	mu        sync.Mutex
 	seen      map[types.NamespacedName]fingerprint
@@ -67,6 +70,7 @@ type fingerprint struct {
 	uid                     types.UID
 	generation              int64
 	managedBy, sourceStatus string
+	partial                 bool
 }
 
 // New returns a controller that has not started. Call it before Groups and Types start.
@@ -75,7 +79,8 @@ func New(config Config) *Controller {
 	c.queue = controllers.New(controllers.Options{Name: "mirror", Reconcile: c.reconcile, Clock: config.Clock, Log: config.Log})
 	c.writer = newWriter(config, c.enqueueOnAnyChange)
 	for _, source := range config.Sources {
-		c.sources = append(c.sources, watchSource(config, source, config.Policy.Namespace, c.enqueue))
+		watched := watchSource(config, source, config.Policy.Namespace, c.enqueue)
+		c.sources, c.limiters = append(c.sources, watched), append(c.limiters, limit(config, source, watched.records))
 	}
 	config.Types.Subscribe(c.enqueue)
 	config.Groups.Subscribe(c.groupChanged)
@@ -101,7 +106,7 @@ func (c *Controller) groupChanged(key types.NamespacedName) {
 		return
 	}
 	object := group.Object
-	now := fingerprint{object.UID, object.Generation, object.Labels[kpt.LabelManagedBy], object.Annotations[kpt.AnnotationSourceStatus]}
+	now := fingerprint{object.UID, object.Generation, object.Labels[kpt.LabelManagedBy], object.Annotations[kpt.AnnotationSourceStatus], group.Partial}
 	if c.seen[key] != now {
 		c.seen[key] = now
 		c.enqueue()
@@ -121,6 +126,10 @@ func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (aga
 	if snapshot == nil {
 		return time.Time{}
 	}
+	// Which records have room depends on which groups do.
+	if c.config.Groups.Health().Phase == reflector.Syncing {
+		return c.config.Clock.Now().Add(storePoll)
+	}
 	// Any source can be a subgroup of any other, so all must have been listed.
 	views, listed := viewsOf(ctx, c.sources, snapshot)
 	if !listed {
@@ -129,10 +138,15 @@ func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (aga
 	if c.config.Groups.Health().Phase != reflector.Live {
 		return c.config.Clock.Now().Add(storePoll)
 	}
+	if c.readAgainAt = (time.Time{}); c.refill(ctx) {
+		c.enqueue()
+		return time.Time{}
+	}
 	due := age(c.config, views)
 	next := newPlan(views, c.storedGroups(), scope.NewLocator(c.config.Policy, snapshot))
 	c.clashes.report(ctx, next.clashes)
-	return related.Earlier(c.write(ctx, next.changes), due)
+	due = related.Earlier(c.write(ctx, next.changes), due)
+	return related.Earlier(due, c.readAgainAt)
 }
 
 // age brings the records up to the present, and returns when time will next change one, or zero.
@@ -153,7 +167,8 @@ func (c *Controller) write(ctx context.Context, changes []change) time.Time {
 	c.writer.keepOnly(changes)
 	started := c.config.Clock.Now()
 	for _, change := range changes {
-		if sent := c.writer.apply(ctx, change); !sent {
+		change, due, err := c.withWholeGroup(ctx, change)
+		if c.retryRead(err); !due || !c.writer.apply(ctx, change) {
 			continue
 		}
 		if ctx.Err() != nil || c.config.Clock.Since(started) > maxPlanAge {

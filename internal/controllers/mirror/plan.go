@@ -31,6 +31,8 @@ type change struct {
 	key    types.NamespacedName
 	stored *kpt.ResourceGroup
 	wanted *content
+	// partial is true if it updates a group of which stored is only a part.
+	partial bool
 }
 
 // clash is a group that Rollcall did not create, with the name that a source's group needs.
@@ -46,6 +48,8 @@ type plan struct {
 	groups  map[types.NamespacedName]*groupstore.Group
 	locator *scope.Locator
 	wanted  map[types.NamespacedName]*content
+	// listed has the wanted groups whose members come from their record, and not from what is stored.
+	listed map[types.NamespacedName]bool
 
 	// changes have subgroups before their parents, and deletions last, so that
 	// between two writes no group lists a missing one or closes a cycle.
@@ -54,7 +58,7 @@ type plan struct {
 }
 
 func newPlan(views []sourceView, groups map[types.NamespacedName]*groupstore.Group, locator *scope.Locator) *plan {
-	p := &plan{views: views, groups: groups, locator: locator, wanted: map[types.NamespacedName]*content{}}
+	p := &plan{views: views, groups: groups, locator: locator, wanted: map[types.NamespacedName]*content{}, listed: map[types.NamespacedName]bool{}}
 	var deletions []change
 	for _, view := range views {
 		if view.Gather != nil {
@@ -74,8 +78,8 @@ func newPlan(views []sourceView, groups map[types.NamespacedName]*groupstore.Gro
 	}
 	for _, key := range p.link() {
 		stored := p.stored(key)
-		if stored == nil || stored.DeletionTimestamp == nil && !p.wanted[key].matches(stored) {
-			p.changes = append(p.changes, change{key: key, stored: stored, wanted: p.wanted[key]})
+		if stored == nil || stored.DeletionTimestamp == nil && !p.isRight(key) {
+			p.changes = append(p.changes, change{key: key, stored: stored, wanted: p.wanted[key], partial: stored != nil && p.groups[key].Partial})
 		}
 	}
 	p.changes = append(p.changes, deletions...)
@@ -103,6 +107,7 @@ func (p *plan) planListed(view sourceView) {
 			p.clashes = append(p.clashes, clash{group: stored, source: view.Ref(name)})
 		default:
 			p.wanted[key] = contentOf(view.Ref(name), p.complete(view, newest), stored)
+			p.listed[key] = newest.Listed
 		}
 	}
 }

@@ -30,16 +30,20 @@ func newRecordWatch(config Config, reader inventory.Reader, namespace string, ch
 	return &recordWatch{
 		Kind: reader.Kind,
 		NewFeed: func(resource schema.GroupVersionResource) reflector.Feed[inventory.Inventory] {
-			return reflector.NewFeed(config.Client, reflector.Target{
-				Resource: resource, Namespace: namespace, LabelSelector: reader.LabelSelector, FieldSelector: reader.FieldSelector,
-				MetadataOnly: reader.MetadataOnly,
-			}, reader.Read)
+			return recordFeed(config, reader, resource, namespace)
 		},
 		NewStore: func() controllers.Store[inventory.Inventory] {
 			return &recordStore{changed: changed, refreshTypes: config.Types.Refresh}
 		},
 		Options: options,
 	}
+}
+
+func recordFeed(config Config, reader inventory.Reader, resource schema.GroupVersionResource, namespace string) reflector.Feed[inventory.Inventory] {
+	return reflector.NewFeed(config.Client, reflector.Target{
+		Resource: resource, Namespace: namespace, LabelSelector: reader.LabelSelector, FieldSelector: reader.FieldSelector,
+		MetadataOnly: reader.MetadataOnly,
+	}, reader.Read)
 }
 
 // recordStore merges each version of a record with the one before it as it

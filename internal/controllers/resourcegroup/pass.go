@@ -97,6 +97,9 @@ func (p *pass) compute() (result computed, indexed bool) {
 			result, indexed = computed{status: aggregate.Broken(p.object, err.Error(), p.now)}, true
 		}
 	}()
+	if p.group.PastLimit {
+		return computed{status: aggregate.PastLimit(p.object, p.Policy.MemberLimit(p.key.Namespace), p.now)}, true
+	}
 	view, cycle, indexed := p.gather(p.key, p.object)
 	if !indexed {
 		return computed{}, false

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/record"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -40,6 +41,8 @@ type Config struct {
 	Map     *resourcemap.Map
 	Watches *watch.Manager
 	Sink    Sink
+	// Client reads the groups of which the store holds only a part.
+	Client rest.Interface
 	// Recorder, if set, gets an Event when a group's Ready or Stalled changes.
 	Recorder record.EventRecorder
 	// OtherControllerActive, if set, stops all writes while it reports true.
@@ -76,6 +79,9 @@ func New(config Config) *controllers.Controller {
 
 func (r *reconciler) reconcile(ctx context.Context, key types.NamespacedName) time.Time {
 	group := r.Groups.Get(key)
+	if group != nil && group.Partial && !group.PastLimit {
+		return r.complete(ctx, key)
+	}
 	if group == nil || !group.Served {
 		r.histories.forget(key)
 		r.Metrics.SetHold(key, "")
@@ -84,5 +90,8 @@ func (r *reconciler) reconcile(ctx context.Context, key types.NamespacedName) ti
 	}
 	p := &pass{reconciler: r, key: key, group: group, history: r.histories.of(key, group), now: r.Clock.Now(), log: logr.FromContextOrDiscard(ctx)}
 	p.stored = p.history.newest(group)
+	if group.PastLimit {
+		return p.runPastLimit(ctx)
+	}
 	return p.run(ctx)
 }
