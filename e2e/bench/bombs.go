@@ -15,7 +15,9 @@ const (
 	bombDelay            = time.Second
 )
 
-// bombs are manifests that pack into a small Secret. The first two unpack past the limit, and the rest stay just within it.
+var denseDocument = "\n---\n{kind: A, metadata: {name: a}, b: {" + strings.Repeat("c,", 24_000) + "}}"
+
+// bombs are manifests that pack into a small Secret. The last stays just within every limit.
 var bombs = []struct {
 	name     string
 	manifest func() string
@@ -23,10 +25,8 @@ var bombs = []struct {
 	{"7 million documents", func() string { return strings.Repeat("\n---", 7_000_000) }},
 	{"a value of 63 MiB", func() string { return "a: " + strings.Repeat("b", 63<<20) }},
 	{"a value of 19 MiB", func() string { return "a: " + strings.Repeat("b", 19<<20) }},
-	{"19 MiB of dense YAML", func() string {
-		const document = "\n---\n{kind: A, metadata: {name: a}, b: {%s}}"
-		return strings.Repeat(fmt.Sprintf(document, strings.Repeat("c,", 45_000)), 210)
-	}},
+	{"19 MiB of dense YAML", func() string { return strings.Repeat(denseDocument, 400) }},
+	{"the most that is read", func() string { return strings.Repeat(denseDocument, 15) + "\n---\n#" + strings.Repeat("b", 19<<20) }},
 }
 
 func (s *site) storeRelease(ctx context.Context, namespace, name, manifest string) error {

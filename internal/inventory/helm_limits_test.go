@@ -56,8 +56,8 @@ func TestBombsCostLittle(t *testing.T) {
 }
 
 func TestDocumentsShareOneBudget(t *testing.T) {
-	document := "\n---\n{kind: A, metadata: {name: a}, b: '" + strings.Repeat(",", maxDocumentCost/2) + "'}"
-	for count, want := range map[int]string{10: "Current", 30: "Unknown TooLarge"} {
+	document := "\n---\n{kind: A, metadata: {name: a}, b: '" + strings.Repeat(",", maxDocumentValues/2) + "'}"
+	for count, want := range map[int]string{10: "Current", 40: "Unknown TooLarge"} {
 		if got := outcome(readRelease("1", "deployed", releaseJSON(t, strings.Repeat(document, count)))); got != want {
 			t.Errorf("%d documents: want %s, got %s", count, want, got)
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -38,12 +39,17 @@ func readManifest(manifest []byte, namespace string) (*manifestContents, error) 
 	if bytes.Count(manifest, separator) > maxDocuments {
 		return nil, errTooManyDocuments
 	}
-	contents, number := &manifestContents{}, 0
-	for document := range bytes.SplitSeq(bytes.TrimPrefix(manifest, []byte("---")), separator) {
-		number++
+	documents := bytes.Split(bytes.TrimPrefix(manifest, []byte("---")), separator)
+	// What is too large is refused before any of it is parsed.
+	var estimate yamlReader
+	if slices.ContainsFunc(documents, func(document []byte) bool { return !estimate.affords(document) }) {
+		return nil, estimate.err
+	}
+	contents := &manifestContents{}
+	for i, document := range documents {
 		object, err := contents.reader.parse(document)
 		if errors.Is(err, errNotAnObject) {
-			return nil, fmt.Errorf("document %d of the manifest %w", number, err)
+			return nil, fmt.Errorf("document %d of the manifest %w", i+1, err)
 		}
 		if err == nil {
 			err = contents.add(object, kpt.ObjectRef{Namespace: namespace}, 0)

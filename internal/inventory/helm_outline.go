@@ -36,7 +36,7 @@ func outline(document []byte) (_ []byte, ok bool) {
 		case indent == item.indent && !isEntry:
 			ok = item.enter(content)
 		}
-		if !ok || len(kept)+len(line) > maxDocumentCost*bytesPerCost {
+		if !ok || len(kept)+len(line) > maxDocumentBytes {
 			return nil, false
 		}
 		if object.key != "" && (!item.entered || item.key != "") {

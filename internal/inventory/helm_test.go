@@ -96,7 +96,7 @@ func TestUnreadableReleaseIsUnknownAndNeverQuoted(t *testing.T) {
 		"endless aliases":  {releaseJSON(t, "&a {kind: List, items: [*a]}"), ReasonMalformed},
 		"swelling aliases": {releaseJSON(t, aliases+"items: [*a12]"), ReasonTooLarge},
 		"swelling gzip":    {gzipped(t, make([]byte, maxReleaseBytes+1)), ReasonTooLarge},
-		"too many nodes":   {releaseJSON(t, "a: ["+strings.Repeat("b,", maxDocumentCost)+"]"), ReasonTooLarge},
+		"too many nodes":   {releaseJSON(t, "a: ["+strings.Repeat("b,", maxDocumentValues)+"]"), ReasonTooLarge},
 	} {
 		got := readRelease("7", "deployed", c.payload)
 		if outcome(got) != "Unknown "+c.reason || got.Listed || got.Revision != "7" || strings.Contains(got.SourceStatus.Message, password) {

@@ -8,18 +8,19 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Parsing is paid for before it starts, in units of about one YAML node: each takes
-// some 200 bytes and a microsecond, however little text it came from.
+// Parsing is paid for before it starts, by the value: each takes some 400 bytes
+// and two microseconds, however little text it came from.
 const (
-	maxDocumentCost = 50_000
-	maxManifestCost = 500_000
-	bytesPerCost    = 32
-	parserCost      = 10
+	maxDocumentValues = 25_000
+	maxDocumentBytes  = 2 << 20
+	maxManifestCost   = 400_000
+	bytesPerCost      = 32
+	parserCost        = 10
 	// maxNesting bounds lists within lists, and merges within merges. An alias can make either endless.
 	maxNesting = 16
 
-	errDocumentTooLarge = limitError("a document of the manifest has more than the limit of 50,000 YAML nodes to parse")
-	errManifestTooLarge = limitError("the manifest has more than the limit of 500,000 YAML nodes to parse")
+	errDocumentTooLarge = limitError("a document of the manifest has more to parse than the limit of 25,000 YAML values or 2 MiB")
+	errManifestTooLarge = limitError("the manifest has more to parse than the limit of 400,000 YAML values")
 )
 
 var (
@@ -60,14 +61,32 @@ func (r *yamlReader) parse(document []byte) (*yaml.Node, error) {
 	return r.parseWhole(document)
 }
 
-func (r *yamlReader) parseWhole(text []byte) (*yaml.Node, error) {
-	cost := parserCost + len(text)/bytesPerCost
-	for _, mark := range []string{":", ",", "- ", "-\n", "-\r", "-\t", "?", "[", "{", "#", "\u0085", "\u2028", "\u2029"} {
-		if cost += bytes.Count(text, []byte(mark)); cost > maxDocumentCost {
-			return nil, errDocumentTooLarge
-		}
+// affords pays for a document as parse would, and parses nothing.
+func (r *yamlReader) affords(document []byte) bool {
+	if short, ok := outline(document); ok {
+		document = short
 	}
-	if !r.spend(cost) {
+	return len(document) == 0 || r.payFor(document)
+}
+
+// payFor counts the marks that can start a value or a comment.
+func (r *yamlReader) payFor(text []byte) bool {
+	if len(text) > maxDocumentBytes {
+		r.fail(errDocumentTooLarge)
+		return false
+	}
+	values := 0
+	for _, mark := range []string{":", ",", "- ", "-\n", "-\r", "-\t", "?", "[", "{", "#", "\u0085", "\u2028", "\u2029"} {
+		values += bytes.Count(text, []byte(mark))
+	}
+	if values > maxDocumentValues {
+		r.fail(errDocumentTooLarge)
+	}
+	return r.spend(parserCost + values + len(text)/bytesPerCost)
+}
+
+func (r *yamlReader) parseWhole(text []byte) (*yaml.Node, error) {
+	if !r.payFor(text) {
 		return nil, r.err
 	}
 	var document yaml.Node
