@@ -45,7 +45,7 @@ type Source struct {
 	// Revision is the artifact's, Origin the commit that it was built from, and StoredAt when it came.
 	Revision, Origin string
 	StoredAt         time.Time
-	// URL and Branch are set for a GitRepository that follows a branch.
+	// URL is that of the Git repository, if any is recorded. Branch is set for a GitRepository that follows one.
 	URL, Branch string
 	Suspended   bool
 	// BuiltFrom is set for a HelmChart whose files are in another source.
@@ -62,6 +62,7 @@ func ReadSource(kind string, obj field.Object) Source {
 	artifact, ready := obj.Status.Map("artifact"), obj.Condition("Ready")
 	s := Source{
 		Revision: artifact.String("revision"), Origin: artifact.Map("metadata").String("org.opencontainers.image.revision"),
+		URL:      artifact.Map("metadata").String("org.opencontainers.image.source"),
 		StoredAt: artifact.Time("lastUpdateTime"), Suspended: obj.Spec.True("suspend"), ready: ready.Truth == field.True,
 	}
 	if s.Fetching = !s.Suspended && ready.Type != "" && (obj.Stale() || ready.Behind(obj.Generation)); s.Fetching {
@@ -71,9 +72,7 @@ func ReadSource(kind string, obj field.Object) Source {
 	}
 	switch kind {
 	case kindGitRepository:
-		if s.Branch = branchOf(obj.Spec.Map("ref")); s.Branch != "" {
-			s.URL = obj.Spec.String("url")
-		}
+		s.URL, s.Branch = obj.Spec.String("url"), branchOf(obj.Spec.Map("ref"))
 	case kindHelmChart:
 		if built := obj.Status.String("observedSourceArtifactRevision"); built != "" && !s.Suspended {
 			from := refOf(obj.Spec.Map("sourceRef"), obj.Metadata.String("namespace"), kindGitRepository, kindBucket)

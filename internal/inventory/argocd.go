@@ -22,7 +22,7 @@ var applicationKind = schema.GroupKind{Group: "argoproj.io", Kind: "Application"
 var ArgoCD = &Source{Name: "argocd", Kind: applicationKind, Records: Reader{Kind: applicationKind, Read: readApplication}}
 
 func readApplication(object *Object) Inventory {
-	read := Inventory{Key: object.key()}
+	read := Inventory{Key: object.key(), CreatedAt: object.CreationTimestamp.Time}
 	app, err := decodeApplication(object)
 	if err != nil {
 		return read.failedToRead(err)
@@ -38,7 +38,7 @@ func readApplication(object *Object) Inventory {
 		read = read.withMembers(members)
 	}
 	read.application, read.Automatic, read.Heads = facts, app.isAutomatic(object), app.heads()
-	read.reconciledAt = app.status.ReconciledAt
+	read.reconciledAt, read.Repository = app.status.ReconciledAt, app.repository()
 	// A dry commit that is skipped for its paths, or that awaits promotion, may never be named.
 	if hydrator := app.spec.SourceHydrator; hydrator != nil && hydrator.HydrateTo == nil && object.Annotations[annotationGeneratePaths] == "" {
 		read.Heads = append(read.Heads, hydrator.DrySource.head(facts.hydration.commit))

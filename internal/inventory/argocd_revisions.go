@@ -87,6 +87,20 @@ func (a *application) heads() (heads []groupstatus.Head) {
 	return heads
 }
 
+// repository is empty unless all Git sources are in the same one.
+func (a *application) repository() (address string) {
+	for _, source := range a.spec.wantedSources().list() {
+		switch own := groupstatus.Repository(source.RepoURL); {
+		case source.Chart != "" || strings.HasPrefix(own, "oci:"):
+		case address == "":
+			address = own
+		case address != own:
+			return ""
+		}
+	}
+	return address
+}
+
 func (o argoOrigin) head(revision string) groupstatus.Head {
 	return NewHead(o.RepoURL, cmp.Or(o.TargetRevision, "HEAD"), revision)
 }

@@ -58,7 +58,7 @@ func (r *fluxRecord) equal(other *fluxRecord) bool {
 }
 
 func readKustomization(object *Object) Inventory {
-	read := Inventory{Key: object.key()}
+	read := Inventory{Key: object.key(), CreatedAt: object.CreationTimestamp.Time}
 	spec, specErr := decode[kustomizationSpec]("spec", object.Spec)
 	status, statusErr := decode[kustomizationStatus]("status", object.Status)
 	obj, err := object.fields()

@@ -31,7 +31,7 @@ func compareWithSource(read Inventory, find FindInput) Inventory {
 	if input.flux != nil {
 		source = input.flux.source
 	}
-	read.Heads, read.Automatic = fluxHeads(c, source), true
+	read.Heads, read.Automatic, read.Repository = fluxHeads(c, source), true, groupstatus.Repository(source.URL)
 	if read.Revision == source.Revision {
 		read.Revision = joinOrigin(source.Revision, source.Origin)
 	}
@@ -57,7 +57,7 @@ func fluxHeads(c flux.Consumer, source flux.Source) []groupstatus.Head {
 	// The name before the hash depends on how the reference is written.
 	revision := c.Attempt.Revision[strings.LastIndex(c.Attempt.Revision, "@")+1:]
 	heads := []groupstatus.Head{NewHead(c.Source.Kind, c.Source.Namespace+"/"+c.Source.Name, revision)}
-	if source.URL != "" && !source.Suspended {
+	if source.URL != "" && source.Branch != "" && !source.Suspended {
 		heads = append(heads, NewHead(source.URL, source.Branch, revision))
 	}
 	return heads

@@ -30,7 +30,7 @@ var aroundReleaseName = regexp.MustCompile(`^sh\.helm\.release\.v1\.|\.v[0-9]+$`
 
 func readReleaseSecret(secret *Object) Inventory {
 	name := cmp.Or(secret.Labels["name"], aroundReleaseName.ReplaceAllString(secret.Name, ""))
-	read := Inventory{Key: types.NamespacedName{Namespace: secret.Namespace, Name: name}}
+	read := Inventory{Key: types.NamespacedName{Namespace: secret.Namespace, Name: name}, CreatedAt: secret.CreationTimestamp.Time}
 	version, err := strconv.ParseInt(secret.Labels["version"], 10, 64)
 	if err != nil || version < 1 {
 		read.sequence = math.MaxInt64 // It may be the newest, so it must sort last.

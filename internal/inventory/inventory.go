@@ -68,6 +68,9 @@ type Inventory struct {
 	// Heads are the branches that it follows, and Automatic is true if it applies their commits unasked.
 	Heads     []groupstatus.Head
 	Automatic bool
+	// Repository is the address of its one Git repository, if it has just one, and CreatedAt the record's.
+	Repository string
+	CreatedAt  time.Time
 	// Syncs is what is remembered of an Application.
 	Syncs groupstatus.Syncs
 	// Release is set for a Helm release that could be read. It is shared, so copy it before changing it.
@@ -93,7 +96,7 @@ type Inventory struct {
 func (i Inventory) Equal(other Inventory) bool {
 	return i.Key == other.Key && i.Absent == other.Absent && i.Listed == other.Listed &&
 		i.Revision == other.Revision && i.SourceStatus == other.SourceStatus && i.sequence == other.sequence &&
-		i.Syncs == other.Syncs && reflect.DeepEqual(i.application, other.application) &&
+		i.Syncs == other.Syncs && i.Repository == other.Repository && reflect.DeepEqual(i.application, other.application) &&
 		i.flux.equal(other.flux) && i.Automatic == other.Automatic && slices.Equal(i.Heads, other.Heads) &&
 		i.Release.Equal(other.Release) && i.attempt == other.attempt && reflect.DeepEqual(i.Part, other.Part) &&
 		slices.Equal(i.keepEarlier, other.keepEarlier) && slices.Equal(i.Members, other.Members)

@@ -25,6 +25,8 @@ type Digest struct {
 	// Declared covers the workload's name and those fields that the API server
 	// stores as a manifest gives them.
 	Declared string
+	// Images is no digest, and goes into none.
+	Images Images
 }
 
 // DigestOf gives none for a Job, whose template cannot be replaced.
@@ -42,14 +44,15 @@ func DigestOf(obj field.Object) Digest {
 	for _, key := range labels.Keys() {
 		declared = append(declared, key, labels.String(key))
 	}
-	for _, container := range slices.Concat(spec.Maps("initContainers"), spec.Maps("containers")) {
+	containers := slices.Concat(spec.Maps("initContainers"), spec.Maps("containers"))
+	for _, container := range containers {
 		declared = append(declared, container.String("name"), container.String("image"))
 		declared = append(declared, slices.Concat(container.Strings("command"), container.Strings("args"))...)
 		for _, variable := range container.Maps("env") {
 			declared = append(declared, variable.String("name"), variable.String("value"))
 		}
 	}
-	return Digest{Whole: digest([]field.Map{labels, spec}), Declared: digest(declared)}
+	return Digest{Whole: digest([]field.Map{labels, spec}), Declared: digest(declared), Images: imagesOf(containers)}
 }
 
 func digest[T any](value T) string {

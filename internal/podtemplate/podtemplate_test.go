@@ -24,7 +24,7 @@ func digestOf(t *testing.T, text string) podtemplate.Digest {
 
 // A digest that changed with a release would fail every group that holds one.
 func TestDigestsAreStable(t *testing.T) {
-	if got, want := digestOf(t, web), (podtemplate.Digest{Whole: "65dece54ec1f", Declared: "c5992a4e956f"}); got != want {
+	if got, want := digestOf(t, web), (podtemplate.Digest{Whole: "65dece54ec1f", Declared: "c5992a4e956f", Images: "app\x00shop:1"}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

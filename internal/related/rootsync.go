@@ -34,6 +34,8 @@ type Sync struct {
 	Revision        string
 	Status          kpt.Status
 	Reason, Message string
+	// Repository is empty unless the source is Git.
+	Repository string
 	// Applying is true if the apply of the revision is under way, without an error so far.
 	Applying bool
 	// Errors has the error of each object that the revision failed on.
@@ -51,6 +53,9 @@ func keepSync(o field.Object, _ time.Time) Object {
 	commitOf := func(stage string) string { return o.Status.Map(stage).String("commit") }
 	// A failed fetch names no commit.
 	sync := &Sync{name: o.Metadata.String("name"), Revision: cmp.Or(commitOf("source"), commitOf("rendering"), commitOf("sync"))}
+	if cmp.Or(o.Spec.String("sourceType"), "git") == "git" {
+		sync.Repository = groupstatus.Repository(o.Spec.Map("git").String("repo"))
+	}
 	errs := syncErrors(o, sync.Revision)
 	stalled, reconciling := o.Condition("Stalled"), o.Condition("Reconciling")
 	// Until the reconciler runs with the present spec, it reports on the one before.
