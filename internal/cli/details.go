@@ -42,6 +42,7 @@ func (a *app) addDetails(ctx context.Context, clusters []cluster, nodes []*group
 	}
 	unread := make([]string, len(clusters))
 	var reads sync.WaitGroup
+	reads.Go(func() { addPasts(ctx, clusters, nodes) })
 	for i, c := range clusters {
 		trees := slices.DeleteFunc(notReady(nodes), func(node *groupstatus.Node) bool { return node.Context != c.context || node.Group == nil })
 		if len(trees) == 0 {

@@ -91,7 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	a.connection.AddFlags(root.PersistentFlags())
-	root.AddCommand(a.statusCommand(), a.waitCommand(), a.ownerCommand(), a.createCommand(), a.checkCommand())
+	root.AddCommand(a.statusCommand(), a.waitCommand(), a.historyCommand(), a.ownerCommand(), a.createCommand(), a.checkCommand())
 	a.completeConnectionFlags(root)
 	listConnectionFlagsOnce(root)
 	return root

@@ -38,6 +38,8 @@ type Node struct {
 	About
 	// Warnings is what the Warnings condition says, or nil.
 	Warnings *Warning `json:"warnings,omitempty"`
+	// Past is set only for a group that status names, if it has a history.
+	Past *Past `json:"history,omitempty"`
 	// Source is the inventory that a mirrored group follows.
 	Source    *Member  `json:"source,omitempty"`
 	Members   []Member `json:"members,omitempty"`

@@ -88,7 +88,7 @@ func (s Style) groupBranch(node *groupstatus.Node, kind string, isRoot bool) bra
 	if node.State != groupstatus.Ready || isRoot || s.All || node.FirstWarning() != nil {
 		b.children = s.contents(node)
 		if !node.Repeated {
-			b.verbatim = s.aboutLines(node.About)
+			b.verbatim = append(s.aboutLines(node.About), s.pastLines(node.Past)...)
 		}
 	}
 	// The group's message would only repeat a problem that is drawn below it.

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/history"
+	"rollcall.dev/rollcall/internal/tree"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
+)
+
+// pastTimeout bounds what status spends on a history, which it can do without.
+const pastTimeout = 3 * time.Second
+
+type historyOptions struct {
+	selectionFlags
+	since  time.Duration
+	format format
+}
+
+func (a *app) historyCommand() *cobra.Command {
+	var options historyOptions
+	cmd := &cobra.Command{
+		Use:   "history [NAME...]",
+		Short: "Show rollouts and outages, newest first",
+		Long: `Show each rollout and each outage between rollouts, with its outcome and cause.
+-o wide adds the images that changed, and the cause's message.`,
+		Example: `  # What changed last night, anywhere?
+  kubectl rollcall history -A --since 12h
+
+  # Has this happened before?
+  kubectl rollcall history shop -o wide`,
+		ValidArgsFunction: a.completeGroups(&options.selectionFlags),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := options.parse(args); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("since") && options.since <= 0 {
+				return errors.New("--since must be more than 0, as in 12h")
+			}
+			c, err := a.currentCluster()
+			if err != nil {
+				return err
+			}
+			return a.history(cmd.Context(), c, &options)
+		},
+	}
+	options.selectionFlags.addTo(cmd)
+	cmd.Flags().DurationVar(&options.since, "since", 0, "Leave out what had ended this long ago, as in 12h")
+	addFormatFlag(cmd, &options.format, string(formatWide))
+	return cmd
+}
+
+func (a *app) history(ctx context.Context, c cluster, options *historyOptions) error {
+	selection := options.in(c, false)
+	histories, err := c.client.Histories(ctx, selection)
+	if err != nil {
+		return err
+	}
+	var missing []string
+	for _, ref := range selection.Names {
+		if _, exists := histories[ref]; !exists {
+			missing = append(missing, fmt.Sprintf("group %q not found in namespace %q", ref.Name, ref.Namespace))
+		}
+	}
+	if len(missing) > 0 {
+		if err = errors.New(strings.Join(missing, "; ")); len(histories) == 0 {
+			return err
+		}
+	}
+	style := a.stdout.style()
+	items := options.items(histories, style.Now)
+	switch style.Wide = options.format == formatWide; {
+	case len(items) > 0 || options.format.structured():
+		return cmp.Or(printItems(a.stdout, options.format, items, func() string { return style.History(items) }), err)
+	case len(histories) == 0:
+		a.say("note", options.nothingFound(c.namespace))
+	case options.since > 0:
+		a.say("note", "no rollout or outage is recorded in the last "+options.since.String())
+	default:
+		a.say("note", "no rollout or outage is recorded yet")
+	}
+	return err
+}
+
+// items returns the entries to show, newest first.
+func (o *historyOptions) items(histories map[kpt.GroupRef][]rollcall.HistoryEntry, now time.Time) (items []tree.HistoryItem) {
+	for ref, entries := range histories {
+		for _, entry := range entries {
+			if o.since == 0 || entry.EndedAt == nil || now.Sub(entry.EndedAt.Time) <= o.since {
+				items = append(items, tree.HistoryItem{Namespace: ref.Namespace, Name: ref.Name, HistoryEntry: entry})
+			}
+		}
+	}
+	slices.SortFunc(items, func(a, b tree.HistoryItem) int {
+		return cmp.Or(b.StartedAt.Compare(a.StartedAt.Time), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(b.ID, a.ID))
+	})
+	return items
+}
+
+// addPasts tells of each stored group what changed last, and what has failed before. Without a history it adds nothing.
+func addPasts(ctx context.Context, clusters []cluster, nodes []*groupstatus.Node) {
+	ctx, cancel := context.WithTimeout(ctx, pastTimeout)
+	defer cancel()
+	var reads sync.WaitGroup
+	for _, node := range nodes {
+		i := slices.IndexFunc(clusters, func(c cluster) bool { return c.context == node.Context })
+		if i < 0 || node.Group == nil || !history.WasJudged(node.Group.ResourceGroup) {
+			continue
+		}
+		reads.Go(func() {
+			if entries, err := clusters[i].client.History(ctx, node.Group.ResourceGroup); err == nil {
+				node.Past = history.PastOf(entries, node.State)
+			}
+		})
+	}
+	reads.Wait()
+}
