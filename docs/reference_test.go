@@ -39,6 +39,7 @@ func fieldsOf(schema apiextensionsv1.JSONSchemaProps) (names []string) {
 func TestEveryFieldIsDescribed(t *testing.T) {
 	for _, c := range []struct{ crd, part, page string }{
 		{"kpt.dev_resourcegroups", "spec", "api.md"}, {"kpt.dev_resourcegroups", "status", "api.md"}, {"rollcall.dev_healthrules", "spec", "health.md"},
+		{"rollcall.dev_notifiers", "spec", "notifications.md"},
 	} {
 		var crd apiextensionsv1.CustomResourceDefinition
 		if err := yaml.Unmarshal([]byte(read(t, "../manifests/base/crds/"+c.crd+".yaml")), &crd); err != nil {
@@ -74,6 +75,15 @@ func TestEveryReasonIsDescribed(t *testing.T) {
 	}
 	if found == 0 {
 		t.Error("found no reason in the code")
+	}
+}
+
+func TestEveryReasonOfANotifierIsDescribed(t *testing.T) {
+	code := read(t, "../internal/notify/errors.go") + read(t, "../internal/controllers/notifier/status.go")
+	for _, match := range regexp.MustCompile(`[Rr]eason\w+ += "(\w+)"`).FindAllStringSubmatch(code, -1) {
+		if !mentions(read(t, "notifications.md"), match[1]) {
+			t.Errorf("notifications.md does not describe the reason %s", match[1])
+		}
 	}
 }
 
