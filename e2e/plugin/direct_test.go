@@ -163,7 +163,7 @@ func TestPluginComputesAStoredGroupAfreshAndLeavesItAlone(t *testing.T) {
 
 	through := f.StartProxy()
 	wait := startPluginIn(f, pluginEnv(f, through.Config(f.Cluster.Admin())), "wait", "shop", "--direct")
-	wait.awaitOutput("Widget main")
+	wait.awaitOutput("RuleNotMet")
 	f.Update(widget, func() { framework.Annotated(widget, "done", "true") })
 	wait.expectExit(0, "/shop  Ready")
 	if writes := through.Requests().Where(proxy.Request.IsWrite); len(writes) > 0 {

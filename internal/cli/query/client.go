@@ -24,7 +24,7 @@ import (
 var resource = kpt.GroupVersion.WithResource(kpt.Resource)
 
 // ErrNotServed means that the cluster lacks the ResourceGroup CRD.
-var ErrNotServed = errors.New("the cluster does not serve resourcegroups.kpt.dev: is Rollcall installed?")
+var ErrNotServed = errors.New("the cluster does not serve resourcegroups.kpt.dev: is Rollcall installed? If not, use -f, -k, --release or --direct with status and wait")
 
 // Client reads and writes ResourceGroups. It is safe for concurrent use.
 type Client struct {
