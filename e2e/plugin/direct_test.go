@@ -86,8 +86,8 @@ func TestPluginInAClusterWithNothingInstalled(t *testing.T) {
 	run("manifests need only their own kinds and namespace", func(f *framework.Fixture) {
 		dir, through := applied(f, webManifest("web:1")), f.StartProxy()
 		wait := startPluginIn(f, pluginEnv(f, through.Config(viewer(f))), "wait", "-k", dir, "--stable-for=1s")
-		if wait.expectExit(0, "/manifests  Ready"); strings.Contains(wait.text(), "revision") {
-			f.T.Errorf("it names a revision:\n%s", wait.text())
+		if wait.expectExit(0, "/manifests  Ready"); strings.Contains(wait.text(), "revision") || strings.Contains(wait.text(), "note:") {
+			f.T.Errorf("it names a revision, or has a note:\n%s", wait.text())
 		}
 		needless := through.Requests().Where(func(r proxy.Request) bool {
 			return r.IsWrite() || r.Resource != "" && (r.Namespace != f.Namespace || !strings.Contains("deployments replicasets pods events", r.Resource))
@@ -106,10 +106,12 @@ func TestPluginInAClusterWithNothingInstalled(t *testing.T) {
 	})
 
 	run("a replaced template fails", func(f *framework.Fixture) {
-		wait := startPlugin(f, "wait", "-k", applied(f, webManifest("web:unready")))
+		dir := applied(f, webManifest("web:unready"))
+		wait := startPlugin(f, "wait", "-k", dir)
 		wait.awaitOutput("Deployment web")
 		f.Kubectl("set", "image", "deployment/web", "app=web:1")
 		wait.expectExit(1, groupstatus.ReasonTemplateReplaced)
+		startPlugin(f, "status", "-k", dir).expectExit(0, "Deployment web has another pod template")
 	})
 
 	run("status finds every app by itself", func(f *framework.Fixture) {

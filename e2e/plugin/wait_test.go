@@ -234,7 +234,7 @@ func TestPluginNeedsOnlyToReadItsGroup(t *testing.T) {
 
 func TestPluginWaitsForTheCRD(t *testing.T) {
 	f := framework.NewWithCluster(t, controlplane.Options{NoCRDs: true})
-	startPlugin(f, "status", "shop").expectExit(4, "does not serve resourcegroups.kpt.dev")
+	startPlugin(f, "status", "shop").expectExit(4, "no ResourceGroup CRD", `group "shop" not found`)
 	run := startPlugin(f, "wait", "shop")
 	run.awaitOutput("does not serve resourcegroups.kpt.dev")
 	f.Must(f.Cluster.InstallCRDFiles(f.Ctx, "manifests/base/crds"))

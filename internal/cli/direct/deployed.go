@@ -2,10 +2,12 @@ package direct
 
 import (
 	"cmp"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/manifest"
 	"rollcall.dev/rollcall/internal/podtemplate"
@@ -45,6 +47,19 @@ func (o Options) shown(group *kpt.ResourceGroup) *kpt.ResourceGroup {
 	bare := *group
 	bare.Spec.Descriptor = nil
 	return &bare
+}
+
+// otherTemplates has a note if a workload does not run the manifests. That is no failure, since a webhook may have changed it.
+func (o Options) otherTemplates(index groupstatus.Index) (notes []string) {
+	if o.Manifests == nil {
+		return nil
+	}
+	entries := index[refOf(objectKey(o.Manifests))].Group.Entries
+	if i := slices.IndexFunc(entries, func(e groupstatus.Entry) bool { return aggregate.RunsOtherTemplate(e.ResourceStatus) }); i >= 0 {
+		notes = append(notes, groupstatus.DisplayName(entries[i].ObjectRef)+
+			" has another pod template than the manifests give it: were they applied? It is judged as it runs")
+	}
+	return notes
 }
 
 // pinTemplates has the engine record the pod templates of the release's

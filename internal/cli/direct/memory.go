@@ -186,13 +186,16 @@ func (m *memory) specs() map[types.NamespacedName]*groupstore.Group {
 	specs := make(map[types.NamespacedName]*groupstore.Group, len(m.groups))
 	for key, e := range m.groups {
 		if e.spec == nil {
-			bare := *e.object
-			bare.Status = kpt.ResourceGroupStatus{}
-			e.spec = m.store.Prepare(&bare)
+			e.spec = m.specOf(*e.object)
 		}
 		specs[key] = e.spec
 	}
 	return specs
+}
+
+func (m *memory) specOf(group kpt.ResourceGroup) *groupstore.Group {
+	group.Status = kpt.ResourceGroupStatus{}
+	return m.store.Prepare(&group)
 }
 
 // serve gives the engine the needed groups, and no others, whose members it

@@ -34,14 +34,22 @@ func (s *session) makeGroups(ctx context.Context) (due time.Time) {
 		for _, listed := range listings {
 			s.memory.putStored(listed)
 		}
-		outcome, listed := s.mirrors.Plan(ctx, s.memory.specs())
+		groups := s.memory.specs()
+		outcome, listed := s.mirrors.Plan(ctx, groups)
 		if !complete || !listed {
 			return time.Time{}
 		}
-		s.memory.putMirrored(outcome)
+		for _, key := range outcome.Deleted {
+			delete(groups, key)
+		}
+		for _, saved := range outcome.Saved {
+			groups[objectKey(saved)] = s.memory.specOf(*saved)
+		}
 
-		w := walk{session: s, groups: s.memory.specs(), outcome: outcome, locator: scope.NewLocator(scope.Policy{}, s.engine.Types.Snapshot())}
+		// An outcome that lacks a source is not kept: it would cost its groups a generation, and what that remembers.
+		w := walk{session: s, groups: groups, outcome: outcome, locator: scope.NewLocator(scope.Policy{}, s.engine.Types.Snapshot())}
 		if next := w.plan(); !w.widened {
+			s.memory.putMirrored(outcome)
 			next.gaps = gapsOf(listings, outcome)
 			if s.plan = next; s.memory.serve(next) {
 				s.engine.Resync()

@@ -169,6 +169,20 @@ func TestAReadSeesWhatASilentWatchHasMissed(t *testing.T) {
 	})
 }
 
+func TestAReadConfirmsATreeThatSpansSourcesAndNamespaces(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.release("c", "db", 1, "deployed", w.workload("c", "web", "web:1", available, running))
+		w.kustomization("a", "apps", "b", w.helmRelease("b", "db", "c"))
+		reader, selection := w.reader(direct.Options{}), named("kustomization-apps")
+		last := w.follow(reader, selection)
+		w.Advance(time.Second)
+		fresh, err := reader.Read(t.Context(), selection)
+		if w.must(err); len(fresh.Index) != 2 || !fresh.SameVersions(last()) {
+			t.Errorf("the read has other groups or versions than the watch:\n%s", w.printed(fresh))
+		}
+	})
+}
+
 func TestAnOutageIsTroubleUntilItEnds(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		var down atomic.Bool

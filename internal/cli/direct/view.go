@@ -61,6 +61,7 @@ func (s *session) viewOfGroups() (view query.View, whole bool) {
 			break
 		}
 	}
+	view.Notes = append(view.Notes, s.options.otherTemplates(view.Index)...)
 	if s.rulesForbidden.Load() {
 		view.Notes = append(view.Notes, rulesNote)
 	}

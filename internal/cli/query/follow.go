@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -64,7 +63,7 @@ type delivery struct {
 
 // view merges the latest reports. It starts the watches that the view needs, and stops the rest.
 func (f *follower) view(ctx context.Context) View {
-	view := View{Roots: f.selection.Names, Index: groupstatus.Index{}, ServerAhead: time.Duration(f.client.clock.ahead.Load())}
+	view := View{Roots: f.selection.Names, Index: groupstatus.Index{}, ServerAhead: f.client.ServerAhead()}
 	for _, ref := range f.selection.Names {
 		view.add(f.lastReport(ctx, filter{GroupRef: ref}), ref)
 	}

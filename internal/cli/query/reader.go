@@ -23,6 +23,3 @@ func (c *Client) REST() rest.Interface { return c.rest }
 
 // ServerAhead is how far the API server's clock was ahead of ours in its last answer, to the second.
 func (c *Client) ServerAhead() time.Duration { return time.Duration(c.clock.ahead.Load()) }
-
-// IsRefusal reports whether trying again is unlikely to help.
-func IsRefusal(err error) bool { return isRefusal(err) }

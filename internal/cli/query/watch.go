@@ -41,7 +41,7 @@ func (c *Client) watch(ctx context.Context, in filter, send func(report)) {
 	onGap := func(cause error, watched bool) {
 		// After the first watch, a refusal may come from an API server that is
 		// starting, or be about a token that will soon be renewed.
-		fatal := !watched && isRefusal(cause)
+		fatal := !watched && IsRefusal(cause)
 		send(report{groups: store.groups, trouble: explainNotFound(cause), fatal: fatal})
 		if fatal {
 			stop()
@@ -51,7 +51,8 @@ func (c *Client) watch(ctx context.Context, in filter, send func(report)) {
 	_ = reflector.New(c.feed(in), store, options).Start(ctx)
 }
 
-func isRefusal(err error) bool {
+// IsRefusal reports whether trying again is unlikely to help.
+func IsRefusal(err error) bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	return untrusted || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsBadRequest(err)
 }
