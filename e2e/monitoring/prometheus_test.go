@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"rollcall.dev/rollcall/e2e/framework"
 	"rollcall.dev/rollcall/e2e/framework/process"
@@ -20,7 +21,7 @@ type prometheusServer string
 
 // startPrometheus scrapes the target every second, and gives its series the
 // labels that the Prometheus Operator would.
-func startPrometheus(f *framework.Fixture, target string) prometheusServer {
+func startPrometheus(f *framework.Fixture, target string, moreConfig ...string) prometheusServer {
 	f.T.Helper()
 	const config = `
 scrape_configs:
@@ -33,20 +34,23 @@ scrape_configs:
 	path, err := tools.Prometheus.Path()
 	f.Must(err)
 	dir, address := f.T.TempDir(), f.Address()
-	f.Must(os.WriteFile(filepath.Join(dir, "config.yaml"), fmt.Appendf(nil, config, target), 0o600))
-	running, err := process.Start(path, []string{
-		"--config.file=" + filepath.Join(dir, "config.yaml"),
-		"--storage.tsdb.path=" + filepath.Join(dir, "data"),
-		"--web.listen-address=" + address,
-	}, process.Environ(dir))
+	f.Must(os.WriteFile(filepath.Join(dir, "config.yaml"), fmt.Appendf(nil, config+"%s", target, strings.Join(moreConfig, "")), 0o600))
+	startServer(f, path, dir,
+		"--config.file="+filepath.Join(dir, "config.yaml"), "--storage.tsdb.path="+filepath.Join(dir, "data"),
+		"--web.listen-address="+address, "--rules.alert.resend-delay=1s")
+	return prometheusServer(address)
+}
+
+func startServer(f *framework.Fixture, path, home string, args ...string) {
+	f.T.Helper()
+	running, err := process.Start(path, args, process.Environ(home))
 	f.Must(err)
 	f.T.Cleanup(func() {
 		running.Kill()
 		if f.T.Failed() {
-			f.T.Logf("Prometheus's log ends:\n%s", process.Tail(running.Log(), 10))
+			f.T.Logf("The log of %s ends:\n%s", filepath.Base(path), process.Tail(running.Log(), 10))
 		}
 	})
-	return prometheusServer(address)
 }
 
 // query returns the present values of an expression, without those that are not numbers.

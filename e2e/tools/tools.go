@@ -46,6 +46,7 @@ var (
 	Prometheus        = Tool{Name: "prometheus", conda: "prometheus=2.34.0"}
 	Promtool          = Tool{Name: "promtool", debian: []string{"promtool", "prometheus"}}
 	Gitea             = Tool{Name: "gitea", conda: "gitea=1.25.5"}
+	Alertmanager      = Tool{Name: "prometheus-alertmanager", debian: []string{"prometheus-alertmanager"}}
 	MetricsAgent      = Tool{Name: "metrics-agent", module: "e2e/agent", pkg: "."}
 	Crane             = Tool{Name: "crane", module: "tools/release", pkg: "github.com/google/go-containerregistry/cmd/crane"}
 	GolangCILint      = Tool{Name: "golangci-lint", conda: "golangci-lint=2.12.2", goInstall: "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2"}
@@ -62,7 +63,7 @@ var (
 )
 
 // All lists every other outside program.
-var All = []Tool{Etcd, APIServer, Kubectl, ControllerManager, Scheduler, Kubelet, Helm, Kustomize, Prometheus, Promtool, Gitea, MetricsAgent, Crane, GolangCILint, ControllerGen}
+var All = []Tool{Etcd, APIServer, Kubectl, ControllerManager, Scheduler, Kubelet, Helm, Kustomize, Prometheus, Promtool, Alertmanager, Gitea, MetricsAgent, Crane, GolangCILint, ControllerGen}
 
 // Path returns the tool's executable, installing it first if need be.
 func (t Tool) Path() (string, error) {

@@ -23,7 +23,7 @@ func batches(snapshot *metrics.Snapshot) iter.Seq[batch] {
 	return func(yield func(batch) bool) {
 		var current batch
 		size := 0
-		for _, metric := range metrics.Catalog() {
+		for _, metric := range snapshot.Catalog() {
 			for series := range snapshot.Series(metric) {
 				current = current.with(metric, series)
 				if size++; size < maxBatchSeries {

@@ -16,8 +16,8 @@ func newPrometheus(store *metrics.Store, opts Options) (manager.Runnable, error)
 }
 
 // Describe implements prometheus.Collector.
-func (collector) Describe(out chan<- *prometheus.Desc) {
-	for _, metric := range metrics.Catalog() {
+func (c collector) Describe(out chan<- *prometheus.Desc) {
+	for _, metric := range c.store.Snapshot().Catalog() {
 		out <- prometheusDesc(metric)
 	}
 }
@@ -26,7 +26,7 @@ func (collector) Describe(out chan<- *prometheus.Desc) {
 func (c collector) Collect(out chan<- prometheus.Metric) {
 	snapshot := c.store.Snapshot()
 	parts := gaugeParts{labels: map[label]*dto.LabelPair{}, values: map[int64]*dto.Gauge{}}
-	for _, metric := range metrics.Catalog() {
+	for _, metric := range snapshot.Catalog() {
 		desc := prometheusDesc(metric)
 		for series := range snapshot.Series(metric) {
 			switch d := series.Distribution; metric.Kind {

@@ -25,12 +25,14 @@ func groupKey(prefix string, i int) types.NamespacedName {
 func fullStore(groups int, namePrefix string) *metrics.Store {
 	store := metrics.NewStore()
 	store.SetLeader(true)
+	store.ExportLabels([]string{"app.kubernetes.io/team", "tier"})
 	for i := range groups {
 		key := groupKey(namePrefix, i)
 		store.TrackGroup(key)
 		store.SetGroup(key, metrics.Group{
 			Members: i + 1, Current: i + 1, Namespaces: 1, Ready: true,
 			ByStatus:   map[kptv1alpha1.Status]int{kptv1alpha1.Current: i + 1},
+			Info:       metrics.Info{Status: "Ready", Reason: "AllCurrent", Revision: "v1", Labels: map[string]string{"app.kubernetes.io/team": "payments"}},
 			ReadySince: time.Unix(1e9, 0), StalledSince: time.Unix(2e9, 0),
 		})
 	}
@@ -45,7 +47,7 @@ func fullStore(groups int, namePrefix string) *metrics.Store {
 
 func reportOf(store *metrics.Store) report {
 	want, snapshot := report{}, store.Snapshot()
-	for _, metric := range metrics.Catalog() {
+	for _, metric := range snapshot.Catalog() {
 		for series := range snapshot.Series(metric) {
 			labels := map[string]string{}
 			for i, name := range metric.Labels {

@@ -59,6 +59,8 @@ type Reading struct {
 	syncRevision string
 	// decidedByEntries is true if the state comes from the members and subgroups.
 	decidedByEntries bool
+	// cause is the reason of the worst problem, if any.
+	cause string
 	// unusableReason says why the status is not up to date, even if a failed source gives Reason.
 	unusableReason string
 }
@@ -104,6 +106,7 @@ func read(group *kpt.ResourceGroup) (reading Reading, leftBehind bool) {
 		reading.State = Failed
 		if !reading.UpToDate {
 			reading.Reason, reading.Message = string(Failed), DisplayName(source.ObjectRef)+": "+cmp.Or(source.Reason, string(Failed))
+			reading.cause = source.Reason
 		}
 	case !reading.UpToDate:
 		reading.State = Unknown
@@ -147,6 +150,7 @@ func (r *Reading) readContents(group *kpt.ResourceGroup) (applyFailed, leftBehin
 		}
 	}
 	reason, summary := tally.summarize()
+	r.cause = tally.worst().reason
 	entriesReady := reason == kpt.ReasonAllCurrent
 	r.Reason, r.Message, r.Summary, r.Applying = reason, summary.String(), &summary, tally.applying
 	if ready != nil && (ready.Reason == reason || entriesReady) {

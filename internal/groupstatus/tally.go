@@ -87,6 +87,16 @@ func (t *Tally) failed() []kpt.ObjectRef {
 	return ids
 }
 
+// worst is the zero value if all is as wanted.
+func (t *Tally) worst() (worst Component) {
+	t.eachProblem(func(c Component) {
+		if c.rank() > worst.rank() {
+			worst = c
+		}
+	})
+	return worst
+}
+
 // summarize returns the Ready condition's reason, and the facts of its message.
 func (t *Tally) summarize() (reason string, summary Summary) {
 	summary.Total = len(t.components)
@@ -95,13 +105,10 @@ func (t *Tally) summarize() (reason string, summary Summary) {
 			summary.Current++
 		}
 	}
-	var worst, hook Component
-	problems := 0
+	var hook Component
+	worst, problems := t.worst(), 0
 	t.eachProblem(func(c Component) {
 		problems++
-		if c.rank() > worst.rank() {
-			worst = c
-		}
 		if t.source.IsHook(c.ID) {
 			hook = c
 		}

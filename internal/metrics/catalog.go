@@ -75,6 +75,7 @@ func configSyncMetrics() []Metric {
 
 func rollcallMetrics() []Metric {
 	return []Metric{
+		infoMetric(nil),
 		groupGauge("rollcall_group_ready", "1 if the group's Ready condition is True, else 0.",
 			perGroup(func(g *groupRow) int { return oneIf(g.Ready) })),
 		groupGauge("rollcall_group_ready_transition_timestamp_seconds", "Unix time at which Ready last changed.",

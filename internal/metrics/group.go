@@ -16,14 +16,14 @@ var statuses = [...]kptv1alpha1.Status{
 // groupRow is a group ready for export. It never changes, so snapshots share it.
 type groupRow struct {
 	Group
-	label    string
-	pipeline pipeline
+	label, namespace string
+	pipeline         pipeline
 	// byStatus replaces Group.ByStatus, which is larger and is the caller's.
 	byStatus [len(statuses)]int
 }
 
 func newGroupRow(key types.NamespacedName, g Group) *groupRow {
-	row := &groupRow{Group: g, label: labelValue(key.String()), pipeline: pipelineOf(key)}
+	row := &groupRow{Group: g, label: labelValue(key.String()), namespace: labelValue(key.Namespace), pipeline: pipelineOf(key)}
 	for i, status := range statuses {
 		row.byStatus[i] = g.ByStatus[status]
 	}

@@ -43,7 +43,7 @@ func TestGroupsWithOnePipelineReportTheWorse(t *testing.T) {
 func groupLabel(t *testing.T, name string) string {
 	t.Helper()
 	store := leaderStore()
-	put(store, types.NamespacedName{Namespace: "shop", Name: name}, metrics.Group{})
+	put(store, types.NamespacedName{Namespace: "shop", Name: name}, metrics.Group{Info: metrics.Info{Status: "Failed", Reason: name, Revision: name}})
 	valid := regexp.MustCompile(`^[ -~]{1,255}$`)
 	var label string
 	for key, series := range read(t, store.Snapshot(), "") {

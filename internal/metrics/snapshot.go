@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+
+	"rollcall.dev/rollcall/internal/ownerlabels"
 )
 
 // Snapshot is the store at one moment. It never changes.
@@ -15,6 +17,7 @@ type Snapshot struct {
 	Start, Time time.Time
 
 	leader        bool
+	exported      ownerlabels.Keys
 	tracked       int
 	groups        []*groupRow
 	faults        Faults
@@ -49,6 +52,7 @@ func (s *Store) Snapshot() *Snapshot {
 		Start:         s.start,
 		Time:          time.Now(),
 		leader:        s.leader,
+		exported:      s.exported,
 		faults:        faults,
 		failingWrites: s.failingWrites(faults),
 		failingKinds:  maps.Clone(s.failingKinds),

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"rollcall.dev/rollcall/internal/ownerlabels"
 	kptv1alpha1 "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -26,6 +27,7 @@ type Group struct {
 	ReadySince, StalledSince time.Time
 
 	Subgroups []types.NamespacedName
+	Info      Info
 }
 
 // Store holds the latest measurements. It is safe for concurrent use, and no
@@ -34,8 +36,9 @@ type Store struct {
 	start        time.Time
 	askForFaults atomic.Pointer[func() Faults]
 
-	mu     sync.Mutex
-	leader bool
+	mu       sync.Mutex
+	leader   bool
+	exported ownerlabels.Keys
 	// groups holds nil for a group that is tracked but not yet measured.
 	groups       map[types.NamespacedName]*groupRow
 	holds        map[types.NamespacedName]string

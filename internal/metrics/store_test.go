@@ -68,12 +68,15 @@ func TestEachMeasurementHasItsMetric(t *testing.T) {
 		ByStatus:      map[kptv1alpha1.Status]int{kptv1alpha1.Current: 7, kptv1alpha1.Failed: 2, kptv1alpha1.Unknown: 0},
 		PipelineError: true, Stalled: true, Failed: true,
 		ReadySince: time.Unix(100, 0), StalledSince: time.Unix(200, 0),
+		Info: metrics.Info{Status: "Failed", Reason: "ImagePullBackOff", Revision: "v2"},
 	})
 	store.SetKindFailing(schema.GroupKind{Group: "apps", Kind: "Deployment"}, "Forbidden")
 	store.CountPanic("judge")
 	store.SetHold(web, "RateLimited")
 
 	wantValues(t, store.Snapshot(), "", map[string]int64{
+		"rollcall_group_info{shop,ImagePullBackOff,shop/web,v2,Failed}": 1,
+
 		"resource_group_total{}":                  1,
 		"resource_count{shop/web}":                9,
 		"ready_resource_count{shop/web}":          7,

@@ -28,6 +28,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, resourcegroup: shop/web}
             exp_annotations:
+              reason: ""
               summary: A ResourceGroup has a failed member or a cycle.
               description: ResourceGroup shop/web has been stalled for 5m 0s. Its Stalled condition names the cause.
       - eval_time: 10m
@@ -35,6 +36,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, resourcegroup: shop/web}
             exp_annotations:
+              reason: ""
               summary: A ResourceGroup has a failed member or a cycle.
               description: ResourceGroup shop/web has been stalled for 9m 0s. Its Stalled condition names the cause.
       - {eval_time: 25m, alertname: RollcallGroupNotReady, exp_alerts: []}
@@ -65,6 +67,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, resourcegroup: shop/slow}
             exp_annotations:
+              reason: ""
               summary: A ResourceGroup has not been Ready for a long time.
               description: ResourceGroup shop/slow has not been Ready for 15m 0s. Its Ready condition names what it waits for.
       - {eval_time: 15m, alertname: RollcallGroupStalled, exp_alerts: []}
@@ -90,6 +93,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, resourcegroup: shop/web}
             exp_annotations:
+              reason: ""
               summary: The syncer failed to apply a ResourceGroup's objects.
               description: ResourceGroup shop/web has a failed apply, and has not been Ready for 5m 0s. Its entries name the objects.
       - {eval_time: 20m, alertname: RollcallGroupStalled, exp_alerts: []}
@@ -111,6 +115,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, resourcegroup: shop/web}
             exp_annotations:
+              reason: ""
               summary: A ResourceGroup has not been Ready for a long time.
               description: ResourceGroup shop/web has not been Ready for 15m 0s. Its Ready condition names what it waits for.
 
@@ -230,3 +235,70 @@ tests:
               summary: A Notifier cannot send.
               description: Outcomes wait for the Notifier slack. Its status has the error.
       - {eval_time: 21m, alertname: RollcallNotifierFailing, exp_alerts: []}
+
+  - name: an alert has the group's namespace and labels, which a new reason, revision or leader leaves alone
+    interval: 1m
+    input_series:
+      - series: rollcall_group_stalled{cluster="eu", resourcegroup="shop/web"}
+        values: 1x20
+      - series: rollcall_group_stalled_transition_timestamp_seconds{cluster="eu", resourcegroup="shop/web"}
+        values: 0x20
+      - series: rollcall_group_failed{cluster="eu", resourcegroup="shop/web"}
+        values: 1x20
+      - series: rollcall_group_info{cluster="eu", resourcegroup="shop/web", exported_namespace="shop", namespace="rollcall-system", pod="a", status="Failed", reason="ImagePullBackOff", revision="v1", team="payments"}
+        values: 1x10 stale
+      - series: rollcall_group_info{cluster="eu", resourcegroup="shop/web", exported_namespace="shop", namespace="rollcall-system", pod="b", status="Failed", reason="CrashLoopBackOff", revision="v2", team="payments"}
+        values: _x10 1x10
+      - series: rollcall_group_info{cluster="us", resourcegroup="shop/web", exported_namespace="shop", status="Ready", reason="AllCurrent", team="other"}
+        values: 1x20
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: RollcallGroupStalled
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: eu, resourcegroup: shop/web, namespace: shop, team: payments}
+            exp_annotations:
+              reason: ImagePullBackOff
+              summary: A ResourceGroup has a failed member or a cycle.
+              description: ResourceGroup shop/web has been stalled for 6m 0s. Its Stalled condition names the cause.
+      - eval_time: 11m
+        alertname: RollcallGroupStalled
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: eu, resourcegroup: shop/web, namespace: shop, team: payments}
+            exp_annotations:
+              reason: CrashLoopBackOff
+              summary: A ResourceGroup has a failed member or a cycle.
+              description: ResourceGroup shop/web has been stalled for 11m 0s. Its Stalled condition names the cause.
+    promql_expr_test:
+      # While both leaders' series are there, too, there is one alert.
+      - expr: count(count_over_time(ALERTS{alertname="RollcallGroupStalled"}[20m]))
+        eval_time: 20m
+        exp_samples: [{labels: "{}", value: 1}]
+
+  - name: the other alerts about a group have the same labels
+    interval: 1m
+    input_series:
+      - {series: 'rollcall_group_ready{resourcegroup="a/applied"}', values: 0x20}
+      - {series: 'rollcall_group_ready_transition_timestamp_seconds{resourcegroup="a/applied"}', values: 0x20}
+      - {series: 'rollcall_group_stalled{resourcegroup="a/applied"}', values: 0x20}
+      - {series: 'rollcall_group_failed{resourcegroup="a/applied"}', values: 1x20}
+      - {series: 'rollcall_group_info{resourcegroup="a/applied", reason="ApplyFailed", team="red"}', values: 1x20}
+      - {series: 'rollcall_group_ready{resourcegroup="b/slow"}', values: 0x20}
+      - {series: 'rollcall_group_ready_transition_timestamp_seconds{resourcegroup="b/slow"}', values: 0x20}
+      - {series: 'rollcall_group_info{resourcegroup="b/slow", reason="Unschedulable", team="blue"}', values: 1x20}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: RollcallApplyFailed
+        exp_alerts:
+          - exp_labels: {severity: warning, resourcegroup: a/applied, namespace: a, team: red}
+            exp_annotations:
+              reason: ApplyFailed
+              summary: The syncer failed to apply a ResourceGroup's objects.
+              description: ResourceGroup a/applied has a failed apply, and has not been Ready for 15m 0s. Its entries name the objects.
+      - eval_time: 15m
+        alertname: RollcallGroupNotReady
+        exp_alerts:
+          - exp_labels: {severity: warning, resourcegroup: b/slow, namespace: b, team: blue}
+            exp_annotations:
+              reason: Unschedulable
+              summary: A ResourceGroup has not been Ready for a long time.
+              description: ResourceGroup b/slow has not been Ready for 15m 0s. Its Ready condition names what it waits for.

@@ -9,51 +9,86 @@ spec:
   groups:
     # Each rule drops the labels of the replica, so a change of leader does not
     # make a new alert. The group rules measure from the condition's own
-    # transition time, so a restart does not set them back.
+    # transition time, so a restart does not set them back. They take their
+    # labels from rollcall_group_info, if it is there. Its reason is only an
+    # annotation, since a label that changes would make a new alert.
     - name: rollcall
       rules:
         - alert: RollcallGroupStalled
           expr: |
-            time() - max by (cluster, resourcegroup) (rollcall_group_stalled_transition_timestamp_seconds) >= 5 * 60
-            and max by (cluster, resourcegroup) (rollcall_group_stalled) == 1
-            and max by (cluster, resourcegroup) (rollcall_group_failed) == 1
+            (
+              time() - max by (cluster, resourcegroup) (rollcall_group_stalled_transition_timestamp_seconds) >= 5 * 60
+              and max by (cluster, resourcegroup) (rollcall_group_stalled) == 1
+              and max by (cluster, resourcegroup) (rollcall_group_failed) == 1
+            )
+            * on (cluster, resourcegroup) group_right () (
+              max without (
+                exported_namespace, reason, revision, status,
+                container, endpoint, instance, job, node, pod, pod_template_hash, prometheus, prometheus_replica, service
+              ) (label_replace(rollcall_group_info, "namespace", "$1", "resourcegroup", "(.*)/.*"))
+              or on (cluster, resourcegroup) group by (cluster, resourcegroup) (rollcall_group_failed)
+            )
           labels:
             severity: warning
           annotations:
             summary: A ResourceGroup has a failed member or a cycle.
+            reason: >-
+              {{ range printf "topk(1, rollcall_group_info{cluster=%q, resourcegroup=%q})" $labels.cluster $labels.resourcegroup | query }}{{ .Labels.reason }}{{ end }}
             description: >-
               ResourceGroup {{ $labels.resourcegroup }} has been stalled for {{ $value | humanizeDuration }}.
               Its Stalled condition names the cause.
         - alert: RollcallApplyFailed
           # A failed apply sets no condition of its own, so Ready dates it.
           expr: |
-            time() - max by (cluster, resourcegroup) (rollcall_group_ready_transition_timestamp_seconds) >= 5 * 60
-            and max by (cluster, resourcegroup) (rollcall_group_ready) == 0
-            and max by (cluster, resourcegroup) (rollcall_group_stalled) == 0
-            and max by (cluster, resourcegroup) (rollcall_group_failed) == 1
+            (
+              time() - max by (cluster, resourcegroup) (rollcall_group_ready_transition_timestamp_seconds) >= 5 * 60
+              and max by (cluster, resourcegroup) (rollcall_group_ready) == 0
+              and max by (cluster, resourcegroup) (rollcall_group_stalled) == 0
+              and max by (cluster, resourcegroup) (rollcall_group_failed) == 1
+            )
+            * on (cluster, resourcegroup) group_right () (
+              max without (
+                exported_namespace, reason, revision, status,
+                container, endpoint, instance, job, node, pod, pod_template_hash, prometheus, prometheus_replica, service
+              ) (label_replace(rollcall_group_info, "namespace", "$1", "resourcegroup", "(.*)/.*"))
+              or on (cluster, resourcegroup) group by (cluster, resourcegroup) (rollcall_group_failed)
+            )
           labels:
             severity: warning
           annotations:
             summary: The syncer failed to apply a ResourceGroup's objects.
+            reason: >-
+              {{ range printf "topk(1, rollcall_group_info{cluster=%q, resourcegroup=%q})" $labels.cluster $labels.resourcegroup | query }}{{ .Labels.reason }}{{ end }}
             description: >-
               ResourceGroup {{ $labels.resourcegroup }} has a failed apply, and has not been Ready for
               {{ $value | humanizeDuration }}. Its entries name the objects.
         - alert: RollcallGroupNotReady
           # A group for which one of the alerts above fires is left to that alert.
           expr: |
-            time() - max by (cluster, resourcegroup) (rollcall_group_ready_transition_timestamp_seconds) >= 15 * 60
-            and max by (cluster, resourcegroup) (rollcall_group_ready) == 0
-            unless (
-              max by (cluster, resourcegroup) (rollcall_group_failed) == 1
-              and (
-                max by (cluster, resourcegroup) (rollcall_group_stalled) == 0
-                or time() - max by (cluster, resourcegroup) (rollcall_group_stalled_transition_timestamp_seconds) >= 5 * 60
+            (
+              time() - max by (cluster, resourcegroup) (rollcall_group_ready_transition_timestamp_seconds) >= 15 * 60
+              and max by (cluster, resourcegroup) (rollcall_group_ready) == 0
+              unless (
+                max by (cluster, resourcegroup) (rollcall_group_failed) == 1
+                and (
+                  max by (cluster, resourcegroup) (rollcall_group_stalled) == 0
+                  or time() - max by (cluster, resourcegroup) (rollcall_group_stalled_transition_timestamp_seconds) >= 5 * 60
+                )
               )
+            )
+            * on (cluster, resourcegroup) group_right () (
+              max without (
+                exported_namespace, reason, revision, status,
+                container, endpoint, instance, job, node, pod, pod_template_hash, prometheus, prometheus_replica, service
+              ) (label_replace(rollcall_group_info, "namespace", "$1", "resourcegroup", "(.*)/.*"))
+              or on (cluster, resourcegroup) group by (cluster, resourcegroup) (rollcall_group_ready)
             )
           labels:
             severity: warning
           annotations:
             summary: A ResourceGroup has not been Ready for a long time.
+            reason: >-
+              {{ range printf "topk(1, rollcall_group_info{cluster=%q, resourcegroup=%q})" $labels.cluster $labels.resourcegroup | query }}{{ .Labels.reason }}{{ end }}
             description: >-
               ResourceGroup {{ $labels.resourcegroup }} has not been Ready for {{ $value | humanizeDuration }}.
               Its Ready condition names what it waits for.
