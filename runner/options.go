@@ -15,6 +15,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/exporter"
 	"rollcall.dev/rollcall/internal/inventory"
+	"rollcall.dev/rollcall/internal/ownerlabels"
 	"rollcall.dev/rollcall/internal/podstate"
 	"rollcall.dev/rollcall/internal/scope"
 )
@@ -30,6 +31,7 @@ type options struct {
 	leaseNamespace string
 	policy         scope.Policy
 	mirrors        []*inventory.Source
+	propagated     ownerlabels.Keys
 	syncPeriod     time.Duration
 	stuckAfter     time.Duration
 	concurrency    int
@@ -42,7 +44,7 @@ type options struct {
 }
 
 // listFlags are the flags whose text is parsed after the command line.
-type listFlags struct{ watchFilter, trusted, mirrors, exporters string }
+type listFlags struct{ watchFilter, trusted, mirrors, propagated, exporters string }
 
 func newFlagSet(o *options, lists *listFlags) *flag.FlagSet {
 	flags := flag.NewFlagSet("rollcall", flag.ContinueOnError)
@@ -57,6 +59,7 @@ func newFlagSet(o *options, lists *listFlags) *flag.FlagSet {
 	flags.StringVar(&lists.trusted, "trusted-namespaces", "", "`namespaces` whose groups may see other namespaces, separated by commas, or *; without it, all")
 	flags.IntVar(&o.policy.MaxMembers, "max-namespace-members", scope.DefaultMaxMembers, "how many members the groups of one untrusted namespace may have between them; 0 for any number")
 	flags.StringVar(&lists.mirrors, "mirror", "", "`tools` whose inventories get a group each, separated by commas: "+inventory.Names())
+	flags.StringVar(&lists.propagated, "propagate-labels", "", "`keys` of labels, separated by commas, that mirrored groups take from their source or else its namespace, and that the info metric has")
 	flags.DurationVar(&o.syncPeriod, "sync-period", time.Hour, "how often to compute every status again, as a safety net; 0 turns it off")
 	flags.DurationVar(&o.stuckAfter, "stuck-after", podstate.DefaultStuckAfter, "how long trouble such as a crash loop may last before it is Failed")
 	flags.IntVar(&o.concurrency, "concurrency", 4, "how many groups to work on at once")
@@ -115,6 +118,12 @@ func (o *options) parseLists(lists listFlags) (err error) {
 		if o.policy.Filter, err = labels.Parse(lists.watchFilter); err != nil {
 			return fmt.Errorf("--watch-filter must be a label selector such as shard=a: %w", err)
 		}
+	}
+	if o.propagated, err = ownerlabels.Parse(strings.FieldsFunc(lists.propagated, isListSeparator)); err == nil && len(o.mirrors) > 0 {
+		err = o.propagated.CheckCopying(o.policy.Filter)
+	}
+	if err != nil {
+		return fmt.Errorf("--propagate-labels: %w", err)
 	}
 	return nil
 }

@@ -73,3 +73,11 @@ func TestTheManualListsEveryFlag(t *testing.T) {
 		t.Errorf("docs/flags.md needs this table:\n%s", table)
 	}
 }
+
+func TestASourceCannotSetTheLabelOfAShard(t *testing.T) {
+	args := []string{"--propagate-labels=team", "--watch-filter=team=payments"}
+	parse(t, args...) // Without a mirror, it only names a label of the info metric.
+	if _, err := parseOptions(append(args, "--mirror=flux"), io.Discard); err == nil || !strings.Contains(err.Error(), "--propagate-labels: team cannot be copied") {
+		t.Errorf("got %v", err)
+	}
+}

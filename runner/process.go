@@ -32,6 +32,7 @@ type process struct {
 // newProcessManager runs what every replica has: the listeners, the exporters and the election.
 func newProcessManager(target cluster, opts options, log logr.Logger) (manager.Manager, error) {
 	p := &process{target: target, opts: opts, log: log, metrics: metrics.NewStore()}
+	p.metrics.ExportLabels(opts.propagated)
 	settings := manager.Options{
 		Logger:  log.V(1),
 		Metrics: metricsserver.Options{BindAddress: opts.metricsAddr}, HealthProbeBindAddress: opts.healthAddr,

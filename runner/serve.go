@@ -55,7 +55,7 @@ func (p *process) serve(ctx context.Context) error {
 	if len(opts.mirrors) > 0 {
 		mirrors = mirror.New(mirror.Config{
 			Client: client, Groups: e.Groups, Types: e.Types, Policy: opts.policy, Sources: opts.mirrors,
-			StuckAfter: opts.stuckAfter, Clock: wallClock, Log: log.WithName("mirror"),
+			StuckAfter: opts.stuckAfter, Clock: wallClock, Log: log.WithName("mirror"), PropagateLabels: opts.propagated,
 		})
 		parts = append(parts, mirrors.Start)
 	}

@@ -33,6 +33,9 @@ heartbeatReaders: ["system:authenticated"]
 # Any of flux, argocd, helm and workloads. helm needs trustedNamespaces or singleNamespace.
 mirrors: []
 
+# Keys of labels, such as team, for mirrored groups, the info metric and the alerts.
+propagateLabels: []
+
 # Any of ocagent, prometheus and otlp.
 exporters: [ocagent, prometheus]
 

@@ -145,6 +145,7 @@ func TestInstallChartTurnsValuesIntoArguments(t *testing.T) {
 		{"--set=exporters={otlp}", "--metrics-exporters=otlp"},
 		{"--set=exporters={}", "--metrics-exporters="},
 		{`--set-json=watchFilter="!legacy, tier in (a, b)"`, "--watch-filter=!legacy, tier in (a, b)"},
+		{"--set=propagateLabels={team,example.com/tier}", "--propagate-labels=team,example.com/tier"},
 		{"--set=extraArgs={-v=1}", "-v=1"},
 	} {
 		got := renderChart(t, chart, "--set=image="+installImage, c.value).deployment(t).Spec.Template.Spec.Containers[0].Args

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -76,7 +77,8 @@ func TestInstallWithHelmInOneNamespaceNeedsOnlyARole(t *testing.T) {
 	}
 
 	asTenant("install", "team", chartCopy(t), "--skip-crds", "--set=image="+installImage,
-		"--set=singleNamespace=true", "--set=mirrors={helm}", "--set-string=watchFilter="+framework.TestLabel+" in ("+f.Namespace+`\,other)`)
+		"--set=singleNamespace=true", "--set=mirrors={helm}", "--set=propagateLabels={team}",
+		"--set-string=watchFilter="+framework.TestLabel+" in ("+f.Namespace+`\,other)`)
 	deployment := installedDeployment(f, f.Namespace, "team-rollcall")
 	expectRestrictedAdmission(f, deployment)
 	identity := runAsInstalled(f, deployment)
@@ -84,6 +86,13 @@ func TestInstallWithHelmInOneNamespaceNeedsOnlyARole(t *testing.T) {
 		t.Error("the controller may read another namespace")
 	}
 	expectInventoryServed(f)
+	f.Kubectl("label", "namespace", f.Namespace, "team=payments")
+	f.AwaitGroup("release-team", func(group *v1alpha1.ResourceGroup) error {
+		if group.Labels["team"] != "payments" {
+			return fmt.Errorf("its labels are %v", group.Labels)
+		}
+		return nil
+	})
 	f.Create(f.Group("curious", &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "far"}}))
 	f.AwaitGroup("curious", framework.MemberSays("far", "--namespace="+f.Namespace))
 	f.Must(f.Controller.Stop())

@@ -27,6 +27,8 @@ type computedFlags struct {
 
 	// fallsBack computes the groups of a cluster that can store none. One of several clusters always does.
 	fallsBack bool
+	// labelColumns are the keys of -L.
+	labelColumns []string
 	// members are those of the manifests, and revision is what the user calls them.
 	members  []manifest.Member
 	revision string
@@ -93,11 +95,11 @@ func (f *selectionFlags) readerOf(c cluster) query.Reader {
 	case f.manifests.given():
 		return direct.NewReader(c.client, direct.Options{Manifests: direct.NewManifests(c.namespace, f.members, f.revision)})
 	case f.release != "":
-		return direct.NewReader(c.client, direct.Options{Release: f.in(c, false).Names[0]})
+		return direct.NewReader(c.client, direct.Options{Release: f.in(c, false).Names[0], Labels: f.labelColumns})
 	case f.direct:
-		return direct.NewReader(c.client, direct.Options{})
+		return direct.NewReader(c.client, direct.Options{Labels: f.labelColumns})
 	case f.fallsBack || c.context != "":
-		return &direct.Fallback{Stored: c.client, Computed: direct.NewReader(c.client, direct.Options{})}
+		return &direct.Fallback{Stored: c.client, Computed: direct.NewReader(c.client, direct.Options{Labels: f.labelColumns})}
 	default:
 		return c.client
 	}

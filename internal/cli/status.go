@@ -19,12 +19,11 @@ import (
 
 type statusOptions struct {
 	selectionFlags
-	fleet        fleetFlags
-	all, watch   bool
-	problems     bool
-	labelColumns []string
-	logLines     int
-	format       format
+	fleet      fleetFlags
+	all, watch bool
+	problems   bool
+	logLines   int
+	format     format
 }
 
 func (a *app) statusCommand() *cobra.Command {

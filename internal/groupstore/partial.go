@@ -9,6 +9,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/ownerlabels"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
@@ -22,7 +23,7 @@ const (
 
 var keptAnnotations = map[string]int{
 	kpt.AnnotationSourceStatus: maxKeptSourceBytes, kpt.AnnotationStatus: maxKeptTextBytes,
-	kpt.AnnotationOwningInventory: maxKeptTextBytes, rollcall.AnnotationHealth: maxKeptTextBytes,
+	kpt.AnnotationOwningInventory: maxKeptTextBytes, rollcall.AnnotationHealth: maxKeptTextBytes, ownerlabels.Annotation: maxKeptSourceBytes,
 }
 
 // partial returns a copy of a group whose size does not depend on what its author wrote.

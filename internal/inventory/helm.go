@@ -22,6 +22,7 @@ var Helm = &Source{
 	Name: "helm", Kind: schema.GroupKind{Group: "helm.sh", Kind: "Release"}, Forgeable: true,
 	Records: Reader{
 		Kind: schema.GroupKind{Kind: "Secret"}, LabelSelector: "owner=helm", FieldSelector: "type=helm.sh/release.v1", Read: readReleaseSecret,
+		ToolLabels: []string{"name", "owner", "status", "version", "createdAt", "modifiedAt"},
 	},
 	Owners: &Reader{Kind: schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}, Read: readHelmRelease},
 }

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -75,6 +76,8 @@ type Inventory struct {
 	Syncs groupstatus.Syncs
 	// Release is set for a Helm release that could be read. It is shared, so copy it before changing it.
 	Release *groupstatus.Release
+	// Labels are those of the record that its group is to get. No reader sets them.
+	Labels map[string]string
 	// Part is all that a record holds if its source has Gather.
 	Part *Part
 
@@ -99,14 +102,14 @@ func (i Inventory) Equal(other Inventory) bool {
 		i.Syncs == other.Syncs && i.Repository == other.Repository && reflect.DeepEqual(i.application, other.application) &&
 		i.flux.equal(other.flux) && i.Automatic == other.Automatic && slices.Equal(i.Heads, other.Heads) &&
 		i.Release.Equal(other.Release) && i.attempt == other.attempt && reflect.DeepEqual(i.Part, other.Part) &&
-		slices.Equal(i.keepEarlier, other.keepEarlier) && slices.Equal(i.Members, other.Members)
+		slices.Equal(i.keepEarlier, other.keepEarlier) && slices.Equal(i.Members, other.Members) && maps.Equal(i.Labels, other.Labels)
 }
 
 // Ignored reports whether a reader had no use for the object.
 func (i Inventory) Ignored() bool { return i.Equal(Inventory{}) }
 
 func (i Inventory) failedToRead(err error) Inventory {
-	return Inventory{Key: i.Key, Revision: i.Revision, sequence: i.sequence, SourceStatus: unreadable(err)}
+	return Inventory{Key: i.Key, Revision: i.Revision, Labels: i.Labels, sequence: i.sequence, SourceStatus: unreadable(err)}
 }
 
 func (i Inventory) withMembers(members *memberList) Inventory {

@@ -54,6 +54,8 @@ type Reader struct {
 	Kind                         schema.GroupKind
 	LabelSelector, FieldSelector string
 	MetadataOnly                 bool
+	// ToolLabels are keys that the tool sets for itself, and that say nothing of an owner.
+	ToolLabels []string
 	// Read keeps nothing of the object but what it returns, which is the zero value to ignore it.
 	Read func(*Object) Inventory
 }

@@ -34,5 +34,8 @@
 {{- with .Values.mirrors | default list | compact -}}
   {{- $args = append $args (printf "--mirror=%s" (join "," .)) -}}
 {{- end -}}
+{{- with .Values.propagateLabels | default list | compact -}}
+  {{- $args = append $args (printf "--propagate-labels=%s" (join "," .)) -}}
+{{- end -}}
 {{- concat $args (.Values.extraArgs | default list) | toYaml -}}
 {{- end -}}

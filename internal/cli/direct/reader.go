@@ -34,6 +34,8 @@ type Options struct {
 	Manifests *kpt.ResourceGroup
 	// Release is the group of a Helm release, whose workloads must keep their pod templates.
 	Release kpt.GroupRef
+	// Labels are keys that mirrored groups get as under --propagate-labels, beside those of the selector.
+	Labels []string
 }
 
 // Reader is a query.Reader for one cluster.

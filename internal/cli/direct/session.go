@@ -75,7 +75,9 @@ func (r *Reader) connect(ctx context.Context, selection query.Selection, earlier
 	s.stored = &storedGroups{client: client, options: reflectors, changed: s.inputs.Raise}
 	s.mirrors = mirror.NewPreview(mirror.Config{
 		Client: client, Types: s.engine.Types, Sources: inventory.All(), Clock: s.clock, Reflectors: reflectors,
+		PropagateLabels: labelsAskedFor(r.options.Labels, selection.Selector),
 	}, s.inputs.Raise)
+	s.mirrors.LabelFrom(selection.Namespace)
 	s.engine.Types.Subscribe(s.inputs.Raise)
 	return s, s.engine.Types.OnDemand(ctx, func(err error) {
 		s.trouble.Store(&err)

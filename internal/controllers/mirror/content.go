@@ -9,6 +9,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/inventory"
+	"rollcall.dev/rollcall/internal/ownerlabels"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -18,6 +19,7 @@ type content struct {
 	revision  string
 	members   []kpt.ObjectRef
 	subgroups []kpt.GroupRef
+	labels    ownerlabels.Copies
 }
 
 // contentOf takes whatever the record lacks from the stored group, which may be nil.
@@ -82,6 +84,7 @@ func (c *content) placeholder(stored *kpt.ResourceGroup, cause error) *content {
 	instead := &content{source: groupstatus.Source{
 		ObjectRef: c.source.ObjectRef, Status: kpt.Unknown, Reason: "GroupRefused", Message: "its group cannot be stored: " + cause.Error(),
 	}}
+	instead.labels = c.labels
 	if stored != nil {
 		instead.revision, instead.members, instead.subgroups = revisionOf(stored), stored.Spec.Resources, stored.Spec.Subgroups
 		instead.source.Syncs = lastKnown(stored).Syncs
@@ -99,11 +102,11 @@ func (c *content) matches(group *kpt.ResourceGroup) bool {
 		c = c.subgroupsAsMembers()
 	}
 	return c.revision == revisionOf(group) && c.source.Annotation() == group.Annotations[kpt.AnnotationSourceStatus] &&
-		slices.Equal(c.members, group.Spec.Resources) && slices.Equal(c.subgroups, group.Spec.Subgroups)
+		slices.Equal(c.members, group.Spec.Resources) && slices.Equal(c.subgroups, group.Spec.Subgroups) && c.labels.AreOn(&group.ObjectMeta)
 }
 
-// group returns the object to write. It keeps the metadata that others have
-// added to the stored one, which may be nil.
+// group returns the object to write. It keeps the metadata, description and links
+// that others have added to the stored one, which may be nil.
 func (c *content) group(key types.NamespacedName, stored *kpt.ResourceGroup) *kpt.ResourceGroup {
 	group := &kpt.ResourceGroup{
 		ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name},
@@ -113,7 +116,11 @@ func (c *content) group(key types.NamespacedName, stored *kpt.ResourceGroup) *kp
 	}
 	if stored != nil {
 		stored.ObjectMeta.DeepCopyInto(&group.ObjectMeta)
+		if added := stored.Spec.Descriptor; added != nil {
+			group.Spec.Descriptor.Description, group.Spec.Descriptor.Links = added.Description, added.Links
+		}
 	}
+	c.labels.ApplyTo(&group.ObjectMeta)
 	group.SetGroupVersionKind(kpt.GroupVersion.WithKind(kpt.Kind))
 	metav1.SetMetaDataLabel(&group.ObjectMeta, kpt.LabelManagedBy, kpt.ManagedByRollcall)
 	metav1.SetMetaDataAnnotation(&group.ObjectMeta, kpt.AnnotationSourceStatus, c.source.Annotation())

@@ -17,12 +17,14 @@ import (
 func (p *plan) gathered(view sourceView) sourceView {
 	parts, health := partsOf(view)
 	taken := p.takenParts(view.Source, parts)
+	ofParts := view
 	view.records = records{items: map[types.NamespacedName]inventory.Inventory{}, health: health}
 	for _, app := range view.Gather(parts, func(part *inventory.Part) bool { return taken.Has(part.ObjectRef) }) {
 		// What can be read is shown, but an app may have more members than those.
 		if !health.Readable() {
 			app.SourceStatus = cannotWatch(health)
 		}
+		app.Labels = agreedLabels(ofParts, app.Members)
 		view.records.items[app.Key] = app
 	}
 	return view

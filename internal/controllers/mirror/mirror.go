@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
@@ -17,6 +18,7 @@ import (
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/inventory"
 	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/ownerlabels"
 	"rollcall.dev/rollcall/internal/podstate"
 	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/scope"
@@ -45,18 +47,21 @@ type Config struct {
 	Log     logr.Logger
 	// StuckAfter is how long a Helm release may be pending, or 0 for the default.
 	StuckAfter time.Duration
+	// PropagateLabels are copied to each group, from its source or else its namespace.
+	PropagateLabels ownerlabels.Keys
 	// Reflectors tunes the watches of records, but for their log, clock and retries.
 	Reflectors reflector.Options
 }
 
 // Controller reconciles the mirrored groups.
 type Controller struct {
-	config   Config
-	queue    *controllers.Controller
-	sources  []watchedSource
-	writer   *writer
-	clashes  *clashReporter
-	limiters []*recordLimiter
+	config     Config
+	queue      *controllers.Controller
+	sources    []watchedSource
+	namespaces *namespaceLabels
+	writer     *writer
+	clashes    *clashReporter
+	limiters   []*recordLimiter
 	// readAgainAt is when to repeat a pass in which a read failed, or zero.
 	readAgainAt time.Time
 
@@ -71,6 +76,7 @@ type fingerprint struct {
 	generation              int64
 	managedBy, sourceStatus string
 	partial                 bool
+	labels                  string
 }
 
 // New returns a controller that has not started. Call it before Groups and Types start.
@@ -78,9 +84,12 @@ func New(config Config) *Controller {
 	c := &Controller{config: config, clashes: newClashReporter(config), seen: map[types.NamespacedName]fingerprint{}}
 	c.queue = controllers.New(controllers.Options{Name: "mirror", Reconcile: c.reconcile, Clock: config.Clock, Log: config.Log})
 	c.writer = newWriter(config, c.enqueueOnAnyChange)
+	c.namespaces = newNamespaceLabels(config, config.Policy.Namespace, c.enqueue)
 	for _, source := range config.Sources {
 		watched := watchSource(config, source, config.Policy.Namespace, c.enqueue)
-		c.sources, c.limiters = append(c.sources, watched), append(c.limiters, limit(config, source, watched.records))
+		limited := *source
+		limited.Records = withLabels(source.Records, config.PropagateLabels)
+		c.sources, c.limiters = append(c.sources, watched), append(c.limiters, limit(config, &limited, watched.records))
 	}
 	config.Types.Subscribe(c.enqueue)
 	config.Groups.Subscribe(c.groupChanged)
@@ -90,6 +99,7 @@ func New(config Config) *Controller {
 // Start blocks until the context ends and the watches of the sources have stopped.
 func (c *Controller) Start(ctx context.Context) error {
 	defer stopWatches(c.sources)
+	defer c.namespaces.stop()
 	c.enqueue()
 	return c.queue.Start(ctx)
 }
@@ -106,7 +116,10 @@ func (c *Controller) groupChanged(key types.NamespacedName) {
 		return
 	}
 	object := group.Object
-	now := fingerprint{object.UID, object.Generation, object.Labels[kpt.LabelManagedBy], object.Annotations[kpt.AnnotationSourceStatus], group.Partial}
+	now := fingerprint{
+		object.UID, object.Generation, object.Labels[kpt.LabelManagedBy], object.Annotations[kpt.AnnotationSourceStatus], group.Partial,
+		labels.FormatLabels(c.config.PropagateLabels.Pick(object.Labels)),
+	}
 	if c.seen[key] != now {
 		c.seen[key] = now
 		c.enqueue()
@@ -132,7 +145,7 @@ func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (aga
 	}
 	// Any source can be a subgroup of any other, so all must have been listed.
 	views, listed := viewsOf(ctx, c.sources, snapshot)
-	if !listed {
+	if labelled := c.namespaces.addTo(ctx, views, snapshot); !listed || !labelled {
 		return time.Time{}
 	}
 	if c.config.Groups.Health().Phase != reflector.Live {

@@ -13,7 +13,8 @@ func (p *plan) isRight(key types.NamespacedName) bool {
 	if !group.Partial {
 		return wanted.matches(group.Object)
 	}
-	return !p.listed[key] || group.HasContentOf(wanted.group(key, nil)) || group.HasContentOf(wanted.subgroupsAsMembers().group(key, nil))
+	return !p.listed[key] || wanted.labels.AreOn(&group.Object.ObjectMeta) &&
+		(group.HasContentOf(wanted.group(key, nil)) || group.HasContentOf(wanted.subgroupsAsMembers().group(key, nil)))
 }
 
 // withWholeGroup reads again the Partial group that a change updates, which must keep

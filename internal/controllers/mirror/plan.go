@@ -24,6 +24,7 @@ type sourceView struct {
 	namespace       string
 	records, owners records
 	inputs          map[schema.GroupKind]records
+	labelling       labelling
 }
 
 // change takes a group from what is stored to what is wanted. Either may be nil.
@@ -107,7 +108,7 @@ func (p *plan) planListed(view sourceView) {
 			p.clashes = append(p.clashes, clash{group: stored, source: view.Ref(name)})
 		default:
 			p.wanted[key] = contentOf(view.Ref(name), p.complete(view, newest), stored)
-			p.listed[key] = newest.Listed
+			p.wanted[key].labels, p.listed[key] = p.labelsOf(view, newest), newest.Listed
 		}
 	}
 }

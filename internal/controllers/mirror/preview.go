@@ -33,9 +33,10 @@ func (s Scope) Covers(other Scope) bool {
 // Preview plans as the Controller does, and leaves the writing to its caller.
 // It reads only the scopes that it is told to cover. It is for one goroutine.
 type Preview struct {
-	config  Config
-	changed func()
-	sources []watchedSource
+	config     Config
+	changed    func()
+	sources    []watchedSource
+	namespaces *namespaceLabels
 }
 
 // Outcome is what the Controller would write.
@@ -54,8 +55,11 @@ type Outcome struct {
 // NewPreview makes no use of config.Groups. changed is called whenever Plan
 // may answer differently, other than for a new snapshot of types. It must not block.
 func NewPreview(config Config, changed func()) *Preview {
-	return &Preview{config: config, changed: changed}
+	return &Preview{config: config, changed: changed, namespaces: newNamespaceLabels(config, "", changed)}
 }
+
+// LabelFrom reads the labels of that namespace alone, or with "" of all. Call it before Plan.
+func (p *Preview) LabelFrom(namespace string) { p.namespaces.only = namespace }
 
 // Cover reports whether the scope is new.
 func (p *Preview) Cover(wanted Scope) bool {
@@ -67,13 +71,16 @@ func (p *Preview) Cover(wanted Scope) bool {
 }
 
 // Stop ends the watches, and waits for them.
-func (p *Preview) Stop() { stopWatches(p.sources) }
+func (p *Preview) Stop() {
+	stopWatches(p.sources)
+	p.namespaces.stop()
+}
 
 // Plan reports false while a first list is under way. It needs a snapshot of types.
 func (p *Preview) Plan(ctx context.Context, groups map[types.NamespacedName]*groupstore.Group) (Outcome, bool) {
 	snapshot := p.config.Types.Snapshot()
 	views, listed := viewsOf(ctx, p.sources, snapshot)
-	if !listed {
+	if labelled := p.namespaces.addTo(ctx, views, snapshot); !listed || !labelled {
 		return Outcome{}, false
 	}
 	run := previewRun{views: views, Outcome: Outcome{Needs: map[types.NamespacedName][]Scope{}, Unread: map[Scope]reflector.Health{}, Due: age(p.config, views)}}

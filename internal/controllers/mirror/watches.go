@@ -20,7 +20,9 @@ type watchedSource struct {
 
 // watchSource starts nothing. changed is called for each change of a record, and must not block.
 func watchSource(config Config, source *inventory.Source, namespace string, changed func()) watchedSource {
-	watch := func(reader inventory.Reader) *recordWatch { return newRecordWatch(config, reader, namespace, changed) }
+	watch := func(reader inventory.Reader) *recordWatch {
+		return newRecordWatch(config, withLabels(reader, config.PropagateLabels), namespace, changed)
+	}
 	watched := watchedSource{Source: source, namespace: namespace, records: watch(source.Records)}
 	if source.Owners != nil {
 		watched.owners = watch(*source.Owners)
