@@ -33,7 +33,7 @@ func (c ClusterGroups) Follow(ctx context.Context, store *groupstore.Store) erro
 			return store.Prepare(group)
 		}
 	}
-	feed := reflector.NewFeed(c.Client, groupstore.Target(c.Namespace), prepare)
+	feed := groupstore.Feed(c.Client, c.Namespace, prepare)
 	return reflector.New(feed, store, reflector.Options{Log: c.Log}).Start(ctx)
 }
 

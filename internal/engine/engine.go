@@ -22,6 +22,7 @@ import (
 	"rollcall.dev/rollcall/internal/controllers/resourcegroup"
 	"rollcall.dev/rollcall/internal/controllers/root"
 	"rollcall.dev/rollcall/internal/groupstore"
+	"rollcall.dev/rollcall/internal/kube/pause"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/metrics"
 	"rollcall.dev/rollcall/internal/resourcemap"
@@ -118,6 +119,8 @@ func (e *Engine) Start(ctx context.Context) error { return StartAll(ctx, e.parts
 
 // StartAll runs parts side by side, as Start does the engine's.
 func StartAll(ctx context.Context, parts ...func(context.Context) error) error {
+	ctx, stopDetecting := pause.Detect(ctx)
+	defer stopDetecting()
 	running, ctx := errgroup.WithContext(ctx)
 	for _, start := range parts {
 		running.Go(func() error { return start(ctx) })

@@ -60,6 +60,13 @@ type Member struct {
 // NewGroup reads a group, which must not change afterwards.
 func NewGroup(object *kpt.ResourceGroup) *Group { return newGroup(object, Read(object)) }
 
+// Unreadable is NewGroup for an object that is only known in part. It and its members are Unknown.
+func Unreadable(part *kpt.ResourceGroup, reason, message string) *Group {
+	bare := *part
+	bare.Status = kpt.ResourceGroupStatus{}
+	return newGroup(&bare, Reading{State: Unknown, Reason: reason, Message: Message(message), unusableReason: reason})
+}
+
 func newGroup(object *kpt.ResourceGroup, reading Reading) *Group {
 	group := &Group{ResourceGroup: object, Reading: reading}
 	group.Entries = slices.Collect(Entries(object))

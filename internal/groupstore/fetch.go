@@ -13,18 +13,13 @@ import (
 
 // Fetch reads the whole of a group from the cluster, and does not store it. It returns nil if there is none.
 func (s *Store) Fetch(ctx context.Context, client rest.Interface, key types.NamespacedName) (*Group, error) {
-	group, _, err := reflector.NewLenientFeed(client, Target(""), leniently(s.whole)).Get(ctx, key)
+	group, _, err := Feed(client, "", s.whole).Get(ctx, key)
 	return group, err
 }
 
-// Feed reads the groups of a namespace, or of all, through Prepare.
-func (s *Store) Feed(client rest.Interface, namespace string) reflector.Feed[*Group] {
-	return reflector.NewLenientFeed(client, Target(namespace), leniently(s.Prepare))
-}
-
-// leniently makes a group that can only be decoded in part Unknown.
-func leniently(prepare func(*kpt.ResourceGroup) *Group) func(*kpt.ResourceGroup, *reflector.DecodeError) *Group {
-	return func(object *kpt.ResourceGroup, lacks *reflector.DecodeError) *Group {
+// Feed reads the groups of a namespace, or of all. One that can only be decoded in part is Unknown.
+func Feed(client rest.Interface, namespace string, prepare func(*kpt.ResourceGroup) *Group) reflector.Feed[*Group] {
+	return reflector.NewLenientFeed(client, Target(namespace), func(object *kpt.ResourceGroup, lacks *reflector.DecodeError) *Group {
 		if lacks == nil {
 			return prepare(object)
 		}
@@ -32,5 +27,5 @@ func leniently(prepare func(*kpt.ResourceGroup) *Group) func(*kpt.ResourceGroup,
 		group := prepare(object)
 		group.Served, group.Undecodable, group.State = false, lacks.Error(), groupstatus.Unknown
 		return group
-	}
+	})
 }

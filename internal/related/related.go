@@ -166,6 +166,14 @@ func find[T Object](m Member, query Query, role Role) ([]T, bool) {
 	return typed, known
 }
 
+// Later returns the later of two moments.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
 // Earlier returns the earlier of two moments, taking the zero time for never.
 func Earlier(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {

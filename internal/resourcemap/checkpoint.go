@@ -1,12 +1,12 @@
 package resourcemap
 
 import (
-	"cmp"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/typeresolver"
 )
 
@@ -15,18 +15,28 @@ import (
 // new revision can arrive before the members that it changed. A watch that has
 // reached the checkpoint has delivered those changes.
 type Checkpoint struct {
-	// Type has no Resource if a query named the kind.
+	// Type is zero for related objects.
 	Type      typeresolver.Type
 	Namespace string
 	// Members holds the zero ObjectVersion for a member that the list did not have.
 	Members map[string]ObjectVersion
-	// ListVersion is the version of the list.
-	ListVersion reflector.Version
+	// Whole is true if objects besides Members count too, as a new pod does.
+	Whole bool
+	// ListVersion is the version of the list, and Newest that of its newest object.
+	ListVersion, Newest reflector.Version
 
 	m     *Map
 	store checkedStore
 	// after is the moment whose changes must have been seen.
 	after time.Time
+}
+
+// Moments are those before which every change must have been seen. Either may be zero.
+type Moments struct {
+	// Applied is about the objects that an apply changes, and that have a status.
+	Applied time.Time
+	// Behind is when a watch was known to be behind. It is about all objects.
+	Behind time.Time
 }
 
 // ObjectVersion says how new a listed object is.
@@ -42,7 +52,23 @@ type progress struct {
 	// listedAt is when the last list began, and version is the newest seen.
 	listedAt time.Time
 	version  reflector.Version
+	// behindAt is when an old event last came, or zero if a new one or a list has followed.
+	behindAt time.Time
 }
+
+func (m *Map) setBehind(p *progress, behind bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if p.behindAt = (time.Time{}); behind {
+		p.behindAt = m.clock.Now()
+	}
+}
+
+// SetBehind implements reflector.LagStore.
+func (k *Kind) SetBehind(behind bool) { k.m.setBehind(&k.progress, behind) }
+
+// SetBehind implements reflector.LagStore.
+func (s *RelatedStore) SetBehind(behind bool) { s.m.setBehind(&s.progress, behind) }
 
 func (p *progress) state() progress { return *p }
 
@@ -72,9 +98,9 @@ func (s *RelatedStore) agreesWith(key types.NamespacedName, listed ObjectVersion
 }
 
 // Checkpoints returns what must be listed to be sure of having seen the changes made
-// before a moment to some groups' members, and to the objects that those name. It skips
-// kinds without a status, kinds listed since that moment, and kinds that are Failing anyway.
-func (m *Map) Checkpoints(groups []types.NamespacedName, after time.Time) []*Checkpoint {
+// before some moments to some groups' members, and to their related objects. It skips
+// kinds listed since then, and kinds that are Failing anyway.
+func (m *Map) Checkpoints(groups []types.NamespacedName, since Moments) []*Checkpoint {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	type place struct {
@@ -83,16 +109,20 @@ func (m *Map) Checkpoints(groups []types.NamespacedName, after time.Time) []*Che
 	}
 	var checkpoints []*Checkpoint
 	byPlace := map[place]*Checkpoint{}
-	add := func(store checkedStore, served typeresolver.Type, key types.NamespacedName) {
-		if store.state().needsNoCheck(after) {
-			return
+	at := func(store checkedStore, namespace string, applied bool) *Checkpoint {
+		after := since.Behind
+		if applied {
+			after = related.Later(after, since.Applied)
 		}
-		at := place{store, key.Namespace}
-		if byPlace[at] == nil {
-			byPlace[at] = &Checkpoint{Type: served, Namespace: at.namespace, Members: map[string]ObjectVersion{}, m: m, store: store, after: after}
-			checkpoints = append(checkpoints, byPlace[at])
+		if after.IsZero() || store.state().needsNoCheck(after) {
+			return nil
 		}
-		byPlace[at].Members[key.Name] = ObjectVersion{}
+		here := place{store, namespace}
+		if byPlace[here] == nil {
+			byPlace[here] = &Checkpoint{Namespace: namespace, Members: map[string]ObjectVersion{}, m: m, store: store, after: after}
+			checkpoints = append(checkpoints, byPlace[here])
+		}
+		return byPlace[here]
 	}
 	for _, key := range groups {
 		g := m.groups[key]
@@ -100,18 +130,38 @@ func (m *Map) Checkpoints(groups []types.NamespacedName, after time.Time) []*Che
 			continue
 		}
 		for _, member := range g.spec.Members {
-			if kind := m.kindOf(member); member.IsWatched() && kind.hasStatus {
-				add(kind, kind.served, member.Key)
+			if !member.IsWatched() {
+				continue
+			}
+			kind := m.kindOf(member)
+			if checkpoint := at(kind, member.Key.Namespace, kind.hasStatus); checkpoint != nil {
+				checkpoint.Type, checkpoint.Members[member.Key.Name] = kind.served, ObjectVersion{}
 			}
 		}
 		for query := range g.queries {
-			if kind := query.Kind; kind.Applied {
-				served := typeresolver.Type{GroupKind: cmp.Or(query.Type, kind.GVK.GroupKind()), Version: kind.GVK.Version, Resource: kind.Resource}
-				add(m.related[scopeOf(query)], served, types.NamespacedName{Namespace: query.Namespace, Name: query.Key})
+			store := m.related[scopeOf(query)]
+			if checkpoint := at(store, query.Namespace, query.Kind.Applied); checkpoint != nil {
+				checkpoint.addAnswers(store, query)
 			}
 		}
 	}
 	return checkpoints
+}
+
+func (c *Checkpoint) addAnswers(store *RelatedStore, query related.Query) {
+	if c.Whole = !query.Kind.Applied; !c.Whole {
+		c.Members[query.Key] = ObjectVersion{}
+		return
+	}
+	for name := range store.byKey[query.Key] {
+		c.Members[name] = ObjectVersion{}
+	}
+}
+
+// Kind returns the store that is checked, or nil if it is one of related objects.
+func (c *Checkpoint) Kind() *Kind {
+	kind, _ := c.store.(*Kind)
+	return kind
 }
 
 // Related returns the store that is checked, or nil if it is that of members.
@@ -134,6 +184,13 @@ func (c *Checkpoint) Live() bool {
 	return c.store.state().health.Phase == reflector.Live
 }
 
+// Version is how far the store's watch has come.
+func (c *Checkpoint) Version() reflector.Version {
+	c.m.mu.RLock()
+	defer c.m.mu.RUnlock()
+	return c.store.state().version
+}
+
 // Reached reports whether the watch has caught up with the list.
 func (c *Checkpoint) Reached() bool {
 	c.m.mu.RLock()
@@ -143,9 +200,12 @@ func (c *Checkpoint) Reached() bool {
 		return true
 	}
 	for name, listed := range c.Members {
+		if c.Whole && listed.Exists {
+			continue // The store need not keep it.
+		}
 		if !c.store.agreesWith(types.NamespacedName{Namespace: c.Namespace, Name: name}, listed) || version < listed.Version {
 			return false
 		}
 	}
-	return true
+	return !c.Whole || version >= c.Newest
 }

@@ -2,6 +2,7 @@ package resourcemap
 
 import (
 	"cmp"
+	"maps"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -21,6 +22,13 @@ func (d *deletions) add(key types.NamespacedName, version reflector.Version) {
 		d.newer, d.older = map[types.NamespacedName]reflector.Version{}, d.newer
 	}
 	d.newer[key] = version
+}
+
+// forgetAfter drops the deletions that a restore of etcd has undone.
+func (d *deletions) forgetAfter(listed reflector.Version) {
+	undone := func(_ types.NamespacedName, version reflector.Version) bool { return listed != 0 && version > listed }
+	maps.DeleteFunc(d.newer, undone)
+	maps.DeleteFunc(d.older, undone)
 }
 
 // of returns 0 if none is known.

@@ -93,6 +93,7 @@ func (k *Kind) Replace(objects map[types.NamespacedName]Observation, listing ref
 		}
 		k.objects, k.listedAt, k.version = objects, listing.StartedAt, listing.Version
 		k.listVersion = listing.Version
+		k.deletions.forgetAfter(listing.Version)
 		return keysOf(k.groups)
 	})
 }

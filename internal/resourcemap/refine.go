@@ -96,6 +96,7 @@ func (v *viewer) Find(query related.Query, role related.Role) ([]related.Object,
 // ask answers a query, and notes it for Subscribe.
 func (v *viewer) ask(query related.Query) ([]related.Object, reflector.Health) {
 	objects, state, version := v.m.findRelated(query)
+	v.BehindAt = related.Later(v.BehindAt, version.behindAt)
 	if v.queries == nil {
 		v.queries = make(map[related.Query]relatedVersion, len(v.toRefine))
 	}

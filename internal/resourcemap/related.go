@@ -32,6 +32,15 @@ func scopeOf(query related.Query) RelatedScope {
 	return scope
 }
 
+// Undecodable stands for a related object that cannot be read. Only the queries that find it go unanswered.
+type Undecodable struct {
+	FoundBy []string
+	Message string
+}
+
+// Keys implements related.Object.
+func (u *Undecodable) Keys() []string { return u.FoundBy }
+
 // RelatedStore holds the related objects of one scope, as the store of their reflector.
 type RelatedStore struct {
 	m *Map
@@ -150,6 +159,7 @@ type relatedVersion struct {
 	store    *RelatedStore
 	changes  uint64
 	listedAt time.Time
+	behindAt time.Time
 }
 
 // findRelated answers as Syncing for a scope that nobody has subscribed to yet.
@@ -162,7 +172,13 @@ func (m *Map) findRelated(query related.Query) ([]related.Object, reflector.Heal
 	}
 	found := store.byKey[query.Key]
 	objects := slices.AppendSeq(make([]related.Object, 0, len(found)), maps.Values(found))
-	return objects, store.health, relatedVersion{store, store.changes, store.listedAt}
+	version := relatedVersion{store, store.changes, store.listedAt, store.behindAt}
+	for _, object := range objects {
+		if odd, is := object.(*Undecodable); is && store.health.Readable() {
+			return nil, reflector.Health{Phase: reflector.Failing, Reason: reflector.ReasonUndecodable, Message: odd.Message}, version
+		}
+	}
+	return objects, store.health, version
 }
 
 // Subscribe records that a group's status is computed from a view. The related

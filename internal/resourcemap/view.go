@@ -35,6 +35,8 @@ type View struct {
 	// OldestList is when the longest-watched kind that needs confirming was listed, or
 	// zero. A change made after it may not have arrived yet: see Checkpoint.
 	OldestList time.Time
+	// BehindAt is when a watch that it depends on last had an old event, unless that watch has caught up.
+	BehindAt time.Time
 	// NextChange is when time alone may change a verdict, or zero.
 	NextChange time.Time
 	// ChangedAt is when the oldest change since the last Subscribe was observed, or zero.
@@ -132,6 +134,7 @@ func (v *viewer) observe(kind *Kind, key types.NamespacedName, into *aggregate.O
 		*into = Unreadable(kind.health)
 		return
 	}
+	v.BehindAt = related.Later(v.BehindAt, kind.behindAt)
 	if kind.hasStatus {
 		v.OldestList = related.Earlier(v.OldestList, kind.listedAt)
 	}

@@ -80,15 +80,15 @@ func TestAJobThatCompletesAndGoesBetweenTwoViewsIsRemembered(t *testing.T) {
 func TestCheckpoints(t *testing.T) {
 	web := memberOf("a.io", "A", "web")
 	m, kind := tracking(web, map[types.NamespacedName]Observation{web.Key: observationOf(kpt.Current)})
-	if got := m.Checkpoints([]types.NamespacedName{shop}, noon.Add(-time.Second)); len(got) > 0 {
+	if got := m.Checkpoints([]types.NamespacedName{shop}, Moments{Applied: noon.Add(-time.Second)}); len(got) > 0 {
 		t.Error("a kind listed after the change needs no check")
 	}
 	settings, _ := tracking(memberOf("", "ConfigMap", "settings"), nil)
-	if got := settings.Checkpoints([]types.NamespacedName{shop}, noon.Add(time.Second)); len(got) > 0 {
+	if got := settings.Checkpoints([]types.NamespacedName{shop}, Moments{Applied: noon.Add(time.Second)}); len(got) > 0 {
 		t.Error("a kind without a status needs no check")
 	}
 
-	checkpoint := m.Checkpoints([]types.NamespacedName{shop}, noon.Add(time.Second))[0]
+	checkpoint := m.Checkpoints([]types.NamespacedName{shop}, Moments{Applied: noon.Add(time.Second)})[0]
 	checkpoint.ListVersion = 30
 	for name, c := range map[string]struct {
 		listed  ObjectVersion

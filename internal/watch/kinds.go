@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -19,6 +20,8 @@ type kindWatch struct {
 	rule      *health.Rule
 	reflector *reflector.Reflector[resourcemap.Observation]
 	stop      context.CancelFunc
+	// replacedAt is when it was last listed again for being behind.
+	replacedAt time.Time
 }
 
 // reportingKind passes a kind's health on to the metrics and the type resolver.
@@ -59,8 +62,8 @@ func (m *Manager) ruleFor(served typeresolver.Type) *health.Rule {
 func (m *Manager) feedFor(served typeresolver.Type, namespace string) reflector.Feed[resourcemap.Observation] {
 	target := reflector.Target{Resource: served.GVR(), Namespace: namespace, MetadataOnly: related.MetadataOnly(served.GroupKind)}
 	if target.MetadataOnly {
-		return reflector.NewFeed(m.Client, target, observeMetadata)
+		return reflector.NewLenientFeed(m.Client, target, observeMetadata)
 	}
 	o := observer{served: served, judge: m.judge.Judge, stuckAfter: m.StuckAfter, metrics: m.Metrics, clock: m.Clock, log: m.Log}
-	return reflector.NewFeed(m.Client, target, o.observe)
+	return reflector.NewLenientFeed(m.Client, target, o.observe)
 }

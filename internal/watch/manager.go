@@ -49,6 +49,7 @@ type Manager struct {
 	Config
 	wake    reflector.Signal
 	running sync.WaitGroup
+	checks  *listLimiter
 	// starting keeps Confirm from adding to running once Start waits for it.
 	starting sync.RWMutex
 	stopped  bool
@@ -60,15 +61,15 @@ type Manager struct {
 	kinds map[*resourcemap.Kind]*kindWatch
 	// refused holds the wanted kinds that are not watched, and are Failing for that.
 	refused map[*resourcemap.Kind]schema.GroupKind
-	related map[*resourcemap.RelatedStore]relatedWatch
+	related map[*resourcemap.RelatedStore]*relatedWatch
 }
 
 // NewManager returns a manager that watches no kind with a status until SetJudge is called.
 func NewManager(config Config) *Manager {
 	m := &Manager{
-		Config: config, wake: reflector.NewSignal(),
+		Config: config, wake: reflector.NewSignal(), checks: newListLimiter(config.Log),
 		kinds: map[*resourcemap.Kind]*kindWatch{}, refused: map[*resourcemap.Kind]schema.GroupKind{},
-		related: map[*resourcemap.RelatedStore]relatedWatch{},
+		related: map[*resourcemap.RelatedStore]*relatedWatch{},
 	}
 	config.Map.OnWantedChanged(m.wake.Raise)
 	config.Types.Subscribe(m.wake.Raise)

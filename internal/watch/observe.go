@@ -24,10 +24,18 @@ import (
 
 // observeMetadata keeps only the marks of the annotations: the one that
 // kubectl apply leaves holds a Secret's data.
-func observeMetadata(object *reflector.Header) resourcemap.Observation {
+func observeMetadata(object *reflector.Header, lacks *reflector.DecodeError) resourcemap.Observation {
 	meta := object.Metadata
+	if lacks != nil {
+		return observeUndecodable(meta.Generation, meta.Annotations, lacks)
+	}
 	verdict := health.JudgeMetadata(&metav1.ObjectMeta{Annotations: meta.Annotations, DeletionTimestamp: meta.DeletionTimestamp, Finalizers: meta.Finalizers})
 	return resourcemap.Observe(meta.Generation, aggregate.MarksOf(meta.Annotations), resourcemap.Finding{Verdict: verdict})
+}
+
+func observeUndecodable(generation int64, annotations map[string]string, lacks *reflector.DecodeError) resourcemap.Observation {
+	verdict := health.Verdict{Status: kpt.Unknown, Reason: reflector.ReasonUndecodable, Message: lacks.Error()}
+	return resourcemap.Observe(generation, aggregate.MarksOf(annotations), resourcemap.Finding{Verdict: verdict})
 }
 
 // observer judges the objects of one kind.
@@ -40,8 +48,11 @@ type observer struct {
 	log        logr.Logger
 }
 
-func (o observer) observe(raw *reflector.Unstructured) resourcemap.Observation {
+func (o observer) observe(raw *reflector.Unstructured, lacks *reflector.DecodeError) resourcemap.Observation {
 	object := raw.As(o.served.GVK())
+	if lacks != nil {
+		return observeUndecodable(object.GetGeneration(), object.GetAnnotations(), lacks)
+	}
 	return resourcemap.Observe(object.GetGeneration(), aggregate.MarksOf(object.GetAnnotations()), o.examine(object))
 }
 

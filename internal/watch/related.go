@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,6 +19,8 @@ import (
 type relatedWatch struct {
 	relatedSource
 	stop, relist func()
+	// replacedAt is when it was last listed again for being behind.
+	replacedAt time.Time
 }
 
 // relatedSource is where a scope's objects are read. It has no kind if that is not served.
@@ -49,8 +52,8 @@ func (m *Manager) syncRelated(ctx context.Context, wanted map[*resourcemap.Relat
 	}
 }
 
-func (m *Manager) startRelated(ctx context.Context, store *resourcemap.RelatedStore, declared *related.Kind, source relatedSource) relatedWatch {
-	watch := relatedWatch{relatedSource: source, stop: func() {}, relist: func() {}}
+func (m *Manager) startRelated(ctx context.Context, store *resourcemap.RelatedStore, declared *related.Kind, source relatedSource) *relatedWatch {
+	watch := &relatedWatch{relatedSource: source, stop: func() {}, relist: func() {}}
 	switch {
 	case source.doubt != "":
 		store.SetHealth(reflector.Health{Phase: reflector.Failing, Reason: typeresolver.ReasonDiscoveryFailed, Message: source.doubt})
@@ -88,7 +91,7 @@ func (m *Manager) relatedSource(scope resourcemap.RelatedScope) relatedSource {
 
 // relatedFeed leaves out an object that causes a panic: verdicts stand without it.
 func (m *Manager) relatedFeed(declared *related.Kind, target reflector.Target, kind schema.GroupVersionKind) reflector.Feed[related.Object] {
-	return reflector.NewFeed(m.Client, target, func(object *reflector.Unstructured) related.Object {
+	return reflector.NewLenientFeed(m.Client, target, func(object *reflector.Unstructured, lacks *reflector.DecodeError) related.Object {
 		defer func() {
 			if failure := recover(); failure != nil {
 				m.Metrics.CountPanic("judge")
@@ -96,6 +99,14 @@ func (m *Manager) relatedFeed(declared *related.Kind, target reflector.Target, k
 					"kind", kind.Kind, "namespace", object.GetNamespace(), "name", object.GetName())
 			}
 		}()
-		return declared.Keep(field.ObjectOf(object.As(kind).Object), m.Clock.Now())
+		kept := declared.Keep(field.ObjectOf(object.As(kind).Object), m.Clock.Now())
+		if lacks == nil || lacks.Harmless() {
+			return kept
+		}
+		odd := &resourcemap.Undecodable{FoundBy: []string{object.GetName()}, Message: fmt.Sprintf("%s %s: %v", kind.Kind, object.GetName(), lacks)}
+		if kept != nil {
+			odd.FoundBy = append(odd.FoundBy, kept.Keys()...)
+		}
+		return odd
 	})
 }

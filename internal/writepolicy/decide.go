@@ -11,6 +11,8 @@ const (
 	kptApplyLimit = 5 * time.Minute
 	// causeWait is how long a status waits for the objects that would explain it.
 	causeWait = time.Second
+	// afterPause is how long the watches get to deliver what has piled up during a pause.
+	afterPause = time.Second
 	// subgroupPoll is how often a parent looks at its subgroups again. One that
 	// turns out to be right is not written, so nothing would touch the parent.
 	subgroupPoll = 250 * time.Millisecond
@@ -21,6 +23,8 @@ type Reason string
 
 // The reasons, in the order in which they are checked. docs/architecture.md explains each.
 const (
+	// Undecodable is for a group of which there are no Facts.
+	Undecodable           Reason = "Undecodable"
 	OtherControllerActive Reason = "OtherControllerActive"
 	WriteFailed           Reason = "WriteFailed"
 	WaitingForConfigSync  Reason = "WaitingForConfigSync"
@@ -112,8 +116,10 @@ type Status struct {
 	// CausesSyncingSince is when it first lacked the objects that give causes, or zero.
 	CausesSyncingSince time.Time
 	// Unconfirmed is true if the watches may not yet have delivered the last
-	// apply's changes, to the group's members or to those of its subgroups.
+	// apply's changes, to the group's members or to those of its subgroups, or are behind.
 	Unconfirmed bool
+	// ResumedAt is when the process last went on after a pause, or zero.
+	ResumedAt time.Time
 }
 
 // Decide returns the first reason to hold a write, if there is one.
@@ -157,6 +163,8 @@ func Decide(f Facts) Decision {
 		return Decision{Hold: WatchInterrupted}
 	case needsLiveWatches && status.SubgroupInterrupted:
 		return Decision{Hold: WatchInterrupted, Poll: subgroupPoll}
+	case turnsReadyOrStalled && status.ResumedAt.Add(afterPause).After(f.Now):
+		return Decision{Hold: WatchInterrupted, Until: status.ResumedAt.Add(afterPause)}
 	case turnsReadyOrStalled && status.SubgroupOutdated:
 		return Decision{Hold: SubgroupOutdated, Poll: subgroupPoll}
 	case !status.CausesSyncingSince.IsZero() && group.Inherited && !group.Ready:

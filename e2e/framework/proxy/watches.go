@@ -15,14 +15,22 @@ func (p *Proxy) Hold(resource string) (release func()) {
 	if p.holds[resource] != nil {
 		panic("proxy: " + resource + " is held already")
 	}
-	released := make(chan struct{})
-	p.holds[resource] = released
+	p.holds[resource] = make(chan struct{})
 	return sync.OnceFunc(func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
+		close(p.holds[resource])
 		delete(p.holds, resource)
-		close(released)
 	})
+}
+
+// Drip lets each watch of a held resource deliver what came first after the Hold, or
+// after the last Drip. That is one event, if it is small and the next came later.
+func (p *Proxy) Drip(resource string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	close(p.holds[resource])
+	p.holds[resource] = make(chan struct{})
 }
 
 // watchBody is the server's side of one established watch.

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
+	"rollcall.dev/rollcall/internal/cli/query"
 	"rollcall.dev/rollcall/internal/controllers/mirror"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/inventory"
@@ -28,6 +30,8 @@ type gap struct {
 	// Source is nil for stored groups.
 	mirror.Scope
 	health reflector.Health
+	// only is set if the gap is one group, of which this much can be decoded.
+	only *kpt.ResourceGroup
 }
 
 type gaps []gap
@@ -35,15 +39,16 @@ type gaps []gap
 func gapsOf(listings []listing, outcome mirror.Outcome) (all gaps) {
 	for _, listed := range listings {
 		if !listed.health.Readable() {
-			all = append(all, gap{mirror.Scope{Namespace: listed.namespace}, listed.health})
+			all = append(all, gap{Scope: mirror.Scope{Namespace: listed.namespace}, health: listed.health})
 		}
+		all = append(all, listed.undecodable...)
 	}
 	for records, health := range outcome.Unread {
-		all = append(all, gap{records, health})
+		all = append(all, gap{Scope: records, health: health})
 	}
 	// A source comes first: it says more about a group of its own.
 	slices.SortFunc(all, func(a, b gap) int {
-		return cmp.Or(cmp.Compare(b.prefix(), a.prefix()), cmp.Compare(a.Namespace, b.Namespace))
+		return cmp.Or(cmp.Compare(b.prefix(), a.prefix()), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.pattern().Name, b.pattern().Name))
 	})
 	return all
 }
@@ -51,7 +56,7 @@ func gapsOf(listings []listing, outcome mirror.Outcome) (all gaps) {
 // hiding returns a gap in which the group may be.
 func (all gaps) hiding(key types.NamespacedName) (gap, bool) {
 	for _, g := range all {
-		if inNamespace(g.Namespace, key) && strings.HasPrefix(key.Name, g.prefix()) {
+		if inNamespace(g.Namespace, key) && strings.HasPrefix(key.Name, g.prefix()) && (g.only == nil || g.only.Name == key.Name) {
 			return g, true
 		}
 	}
@@ -65,8 +70,20 @@ func (g gap) prefix() string {
 	return g.Source.Prefix()
 }
 
-// pattern stands for all the groups in the gap. No group can have that name.
+// isIn reports whether a selection without names would have the gap's groups.
+func (g gap) isIn(selection query.Selection) bool {
+	if g.only == nil {
+		return g.Namespace == selection.Namespace
+	}
+	selector, err := labels.Parse(selection.Selector)
+	return err == nil && inNamespace(selection.Namespace, objectKey(g.only)) && selector.Matches(labels.Set(g.only.Labels))
+}
+
+// pattern stands for all the groups in the gap. No other group can have that name.
 func (g gap) pattern() kpt.GroupRef {
+	if g.only != nil {
+		return kpt.GroupRef{Namespace: g.Namespace, Name: g.only.Name}
+	}
 	return kpt.GroupRef{Namespace: g.Namespace, Name: g.prefix() + "*"}
 }
 
@@ -78,6 +95,9 @@ func (g gap) note() string {
 	what, where := "ResourceGroups", "in all namespaces"
 	if g.Source != nil {
 		what = "the source " + g.Source.Name
+	}
+	if g.only != nil {
+		what = "the group " + g.only.Name
 	}
 	if g.Namespace != "" {
 		where = "in namespace " + g.Namespace

@@ -127,7 +127,7 @@ func (m *memory) putStored(listed listing) {
 	}
 	for key, group := range listed.groups {
 		before, e := m.listed[key], m.groups[key]
-		if m.options.isManifests(key) || before != nil && before.ResourceVersion == group.ResourceVersion {
+		if m.options.isManifests(key) || reflect.DeepEqual(before, group) {
 			continue
 		}
 		m.listed[key] = group

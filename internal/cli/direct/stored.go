@@ -8,6 +8,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"rollcall.dev/rollcall/internal/controllers"
+	"rollcall.dev/rollcall/internal/controllers/mirror"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/typeresolver"
@@ -20,7 +21,12 @@ type storedGroups struct {
 	options reflector.Options
 	changed func()
 	// watches is by namespace. That of "" has all.
-	watches map[string]*controllers.KindWatch[*kpt.ResourceGroup]
+	watches map[string]*controllers.KindWatch[storedGroup]
+}
+
+type storedGroup struct {
+	object *kpt.ResourceGroup
+	lacks  *reflector.DecodeError
 }
 
 // listing is what one of those watches has.
@@ -28,6 +34,21 @@ type listing struct {
 	namespace string
 	groups    map[types.NamespacedName]*kpt.ResourceGroup
 	health    reflector.Health
+	// undecodable has a gap for each group that groups lacks for that.
+	undecodable gaps
+}
+
+func listingOf(namespace string, stored map[types.NamespacedName]storedGroup, health reflector.Health) listing {
+	listed := listing{namespace: namespace, groups: map[types.NamespacedName]*kpt.ResourceGroup{}, health: health}
+	for key, group := range stored {
+		if group.lacks == nil {
+			listed.groups[key] = group.object
+			continue
+		}
+		why := reflector.Health{Phase: reflector.Failing, Reason: reflector.ReasonUndecodable, Message: group.lacks.Error()}
+		listed.undecodable = append(listed.undecodable, gap{Scope: mirror.Scope{Namespace: key.Namespace}, health: why, only: group.object})
+	}
+	return listed
 }
 
 // cover reports whether the namespace is new.
@@ -36,17 +57,17 @@ func (s *storedGroups) cover(namespace string) bool {
 		return false
 	}
 	if s.watches == nil {
-		s.watches = map[string]*controllers.KindWatch[*kpt.ResourceGroup]{}
+		s.watches = map[string]*controllers.KindWatch[storedGroup]{}
 	}
-	s.watches[namespace] = &controllers.KindWatch[*kpt.ResourceGroup]{
+	s.watches[namespace] = &controllers.KindWatch[storedGroup]{
 		Kind: kpt.GroupVersion.WithKind(kpt.Kind).GroupKind(),
-		NewFeed: func(schema.GroupVersionResource) reflector.Feed[*kpt.ResourceGroup] {
-			return reflector.NewFeed(s.client, groupstore.Target(namespace), func(group *kpt.ResourceGroup) *kpt.ResourceGroup {
+		NewFeed: func(schema.GroupVersionResource) reflector.Feed[storedGroup] {
+			return reflector.NewLenientFeed(s.client, groupstore.Target(namespace), func(group *kpt.ResourceGroup, lacks *reflector.DecodeError) storedGroup {
 				group.ManagedFields = nil
-				return group
+				return storedGroup{group, lacks}
 			})
 		},
-		NewStore: func() controllers.Store[*kpt.ResourceGroup] { return reflector.NewCache[*kpt.ResourceGroup](s.changed) },
+		NewStore: func() controllers.Store[storedGroup] { return reflector.NewCache[storedGroup](s.changed) },
 		Options:  s.options,
 	}
 	return true
@@ -56,9 +77,9 @@ func (s *storedGroups) cover(namespace string) bool {
 func (s *storedGroups) list(ctx context.Context, snapshot *typeresolver.Snapshot) (listings []listing, complete bool) {
 	for namespace, watch := range s.watches {
 		if groups, health := watch.Sync(ctx, snapshot); health.Readable() {
-			listings = append(listings, listing{namespace, groups, health})
+			listings = append(listings, listingOf(namespace, groups, health))
 		} else if health.Phase == reflector.Failing {
-			listings = append(listings, listing{namespace, nil, health})
+			listings = append(listings, listingOf(namespace, nil, health))
 		}
 	}
 	return listings, len(listings) == len(s.watches)

@@ -50,7 +50,7 @@ func (s *session) viewOfGroups() (view query.View, whole bool) {
 	view.Roots = slices.Clone(s.plan.roots)
 	for _, hidden := range s.plan.gaps {
 		// A list must not look complete.
-		if len(s.selection.Names) == 0 && hidden.Namespace == s.selection.Namespace {
+		if len(s.selection.Names) == 0 && hidden.isIn(s.selection) && !slices.Contains(view.Roots, hidden.pattern()) {
 			view.Roots, view.Index[hidden.pattern()] = append(view.Roots, hidden.pattern()), groupstatus.Lookup{Denied: hidden}
 		}
 		view.Notes = append(view.Notes, hidden.note())

@@ -108,6 +108,14 @@ func (l *recordLimiter) Replace(items map[types.NamespacedName]inventory.Invento
 	l.Store.Replace(items, listing)
 }
 
+// ActsOn implements reflector.WaryStore.
+func (l *recordLimiter) ActsOn(key types.NamespacedName, record inventory.Inventory) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	store, wary := l.Store.(reflector.WaryStore[inventory.Inventory])
+	return wary && store.ActsOn(key, record)
+}
+
 // Put implements reflector.Store.
 func (l *recordLimiter) Put(key types.NamespacedName, record inventory.Inventory, version reflector.Version) {
 	l.mu.Lock()

@@ -11,6 +11,7 @@ import (
 	"rollcall.dev/rollcall/internal/controllers"
 	"rollcall.dev/rollcall/internal/inventory"
 	"rollcall.dev/rollcall/internal/kube/reflector"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 const deniedRetry = 10 * time.Second
@@ -40,10 +41,15 @@ func newRecordWatch(config Config, reader inventory.Reader, namespace string, ch
 }
 
 func recordFeed(config Config, reader inventory.Reader, resource schema.GroupVersionResource, namespace string) reflector.Feed[inventory.Inventory] {
-	return reflector.NewFeed(config.Client, reflector.Target{
+	return reflector.NewLenientFeed(config.Client, reflector.Target{
 		Resource: resource, Namespace: namespace, LabelSelector: reader.LabelSelector, FieldSelector: reader.FieldSelector,
 		MetadataOnly: reader.MetadataOnly,
-	}, reader.Read)
+	}, func(object *inventory.Object, lacks *reflector.DecodeError) inventory.Inventory {
+		if lacks == nil || lacks.Harmless() {
+			return reader.Read(object)
+		}
+		return reader.Read(object).ReadInPart(lacks)
+	})
 }
 
 // recordStore merges each version of a record with the one before it as it
@@ -75,6 +81,13 @@ func (s *recordStore) Replace(items map[types.NamespacedName]inventory.Inventory
 	defer s.mu.Unlock()
 	s.records.items = kept
 	s.changed()
+}
+
+// ActsOn implements reflector.WaryStore: a source that turns Current can make its group Ready.
+func (s *recordStore) ActsOn(key types.NamespacedName, record inventory.Inventory) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return record.SourceStatus.Status == kpt.Current && s.records.items[key].SourceStatus.Status != kpt.Current
 }
 
 // Put implements reflector.Store.

@@ -1,6 +1,7 @@
 package resourcegroup
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -8,9 +9,12 @@ import (
 
 	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/kube/pause"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/related"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
+	"rollcall.dev/rollcall/internal/writepolicy"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -18,18 +22,44 @@ import (
 // is written: the group itself and, when it turns Ready or Stalled, the groups below that make it so.
 type statusBasis struct {
 	groups []types.NamespacedName
-	// appliedAt is the latest apply to any of them, and oldestList the oldest of their views' OldestList.
-	appliedAt, oldestList time.Time
-	subgroupInterrupted   bool
+	// since has the latest apply to any of them, and the latest sign that one of their watches is behind.
+	since resourcemap.Moments
+	// oldestList is the oldest of their views' OldestList.
+	oldestList time.Time
+	// resumedAt is when the process last went on after a pause, or zero.
+	resumedAt           time.Time
+	subgroupInterrupted bool
 	// outdated is a subgroup whose stored status is no longer right, if the status depends on one.
 	outdated *types.NamespacedName
 }
 
-// basisOf computes those subgroups afresh: their stored statuses may be from
+// needsConfirmation is false if the watches have certainly delivered all that matters.
+func (b statusBasis) needsConfirmation() bool {
+	return !b.since.Behind.IsZero() || !b.oldestList.IsZero() && !b.oldestList.After(b.since.Applied)
+}
+
+// basisOf takes a pause for a sign that every watch is behind.
+func (p *pass) basisOf(ctx context.Context, next computed) statusBasis {
+	basis, h := p.subtreeOf(next), p.history
+	basis.resumedAt = pause.EndedAt(ctx)
+	// By the end of the grace, a watch that is still behind has shown that again.
+	if basis.since.Behind = related.Later(basis.since.Behind, basis.resumedAt); p.now.Sub(basis.since.Behind) > reflector.DefaultGrace {
+		basis.since.Behind = time.Time{}
+	}
+	// A check that is under way stands, or old events that keep coming would keep it from ever ending.
+	if h.decision.Hold == writepolicy.ConfirmingMembers && !h.behindAt.IsZero() {
+		basis.since.Behind = related.Later(h.behindAt, basis.resumedAt)
+	}
+	h.behindAt = basis.since.Behind
+	return basis
+}
+
+// subtreeOf computes the subgroups afresh: their stored statuses may be from
 // before a restart, an interruption or a change that has just arrived.
-func (p *pass) basisOf(next computed) statusBasis {
+func (p *pass) subtreeOf(next computed) statusBasis {
 	walk := subtreeWalk{pass: p, verified: map[types.NamespacedName]bool{}, statusBasis: statusBasis{
-		groups: []types.NamespacedName{p.key}, appliedAt: p.group.AppliedAt, oldestList: next.view.OldestList,
+		groups: []types.NamespacedName{p.key}, oldestList: next.view.OldestList,
+		since: resourcemap.Moments{Applied: p.group.AppliedAt, Behind: next.view.BehindAt},
 	}}
 	switch {
 	case p.state == groupstatus.Ready || len(p.group.Links) == 0:
@@ -80,14 +110,12 @@ func (w *subtreeWalk) verify(key types.NamespacedName) (verified bool) {
 		verified = group.State == w.state
 	default:
 		view, state := w.pass.recompute(key, group.Object)
-		if verified = state == w.state && w.verifyBelow(view); !verified {
+		if verified = state == w.state && !view.Spec.SeenAt.Before(group.SpecSeenAt) && w.verifyBelow(view); !verified {
 			break
 		}
 		w.groups, w.oldestList = append(w.groups, key), related.Earlier(w.oldestList, view.OldestList)
 		w.subgroupInterrupted = w.subgroupInterrupted || view.Interrupted
-		if group.AppliedAt.After(w.appliedAt) {
-			w.appliedAt = group.AppliedAt
-		}
+		w.since.Applied, w.since.Behind = related.Later(w.since.Applied, group.AppliedAt), related.Later(w.since.Behind, view.BehindAt)
 	}
 	if w.verified[key] = verified; !verified && w.outdated == nil {
 		w.outdated = &key

@@ -42,7 +42,6 @@ func (p *pass) facts() writepolicy.Facts {
 func (p *pass) statusFacts(next computed, basis statusBasis, confirmed bool) *writepolicy.Status {
 	h := p.history
 	h.causesSyncingSince = trueSince(h.causesSyncingSince, next.view.CausesSyncing, p.now)
-	listedBeforeApply := !basis.oldestList.IsZero() && !basis.oldestList.After(basis.appliedAt)
 	return &writepolicy.Status{
 		Ready:               isTrue(next.status, kpt.ConditionReady),
 		Stalled:             isTrue(next.status, kpt.ConditionStalled),
@@ -55,7 +54,8 @@ func (p *pass) statusFacts(next computed, basis statusBasis, confirmed bool) *wr
 		SubgroupInterrupted: basis.subgroupInterrupted,
 		SubgroupOutdated:    basis.outdated != nil,
 		CausesSyncingSince:  h.causesSyncingSince,
-		Unconfirmed:         listedBeforeApply && (!confirmed || !h.confirmation.Covers(basis.groups, basis.appliedAt)),
+		Unconfirmed:         basis.needsConfirmation() && (!confirmed || !h.confirmation.Covers(basis.groups, basis.since)),
+		ResumedAt:           basis.resumedAt,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/aggregate"
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/resourcemap"
 	"rollcall.dev/rollcall/internal/scope"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -75,6 +76,9 @@ func (p *pass) observeSubgroup(key types.NamespacedName, topology aggregate.Topo
 	// Being deleted, and being ignored, come first for a group as for any object.
 	if verdict := health.JudgeMetadata(subgroup.Object); verdict.Status != kpt.Current || groupstatus.Ignored(subgroup.Object) {
 		observed = aggregate.Observed{Status: verdict.Status, Reason: verdict.Reason, Message: verdict.Message}
+	}
+	if subgroup.Undecodable != "" {
+		observed = aggregate.Observed{Status: kpt.Unknown, Reason: reflector.ReasonUndecodable, Message: "the subgroup cannot be decoded; kubectl rollcall status says why"}
 	}
 	observed.Exists, observed.Marks = true, aggregate.MarksOf(subgroup.Object.Annotations)
 	return observed

@@ -23,8 +23,9 @@ type history struct {
 	appliedAt time.Time
 	sinceApply
 
-	// lastWrite is kept until the store has it.
+	// lastWrite is kept until the store has it, or is listed again. lists is the store's count.
 	lastWrite stored
+	lists     int
 	// decision is the one that was last logged.
 	decision writepolicy.Decision
 
@@ -36,6 +37,8 @@ type history struct {
 	tooLargeAt int64
 
 	causesSyncingSince time.Time
+	// behindAt is the last basis's.
+	behindAt time.Time
 
 	// changedAt is when the oldest change not yet written was observed.
 	changedAt time.Time
@@ -75,7 +78,10 @@ func (s stored) withStatus(status kpt.ResourceGroupStatus) stored {
 
 // newest prefers our last write to an older version in the store, so that a
 // quick second write does not conflict with the first.
-func (h *history) newest(group *groupstore.Group) stored {
+func (h *history) newest(group *groupstore.Group, lists int) stored {
+	if h.lists != lists {
+		h.lists, h.lastWrite = lists, stored{}
+	}
 	if last := h.lastWrite.object; last != nil && reflector.ParseVersion(last.ResourceVersion) > reflector.ParseVersion(group.Object.ResourceVersion) {
 		return h.lastWrite
 	}

@@ -61,7 +61,7 @@ func (p *pass) run(ctx context.Context) time.Time {
 			if !next.view.Syncing && aggregate.Equal(next.status, p.object.Status) {
 				return p.finish(next)
 			}
-			basis = p.basisOf(next)
+			basis = p.basisOf(ctx, next)
 			facts.Status = p.statusFacts(next, basis, confirmed)
 			decision = writepolicy.Decide(facts)
 		}
@@ -101,7 +101,8 @@ func (p *pass) compute() (result computed, indexed bool) {
 		return computed{status: aggregate.PastLimit(p.object, p.Policy.MemberLimit(p.key.Namespace), p.now)}, true
 	}
 	view, cycle, indexed := p.gather(p.key, p.object)
-	if !indexed {
+	// After a restore of etcd, the map may have another spec of the same generation.
+	if !indexed || view.Spec.SeenAt.Before(p.group.SpecSeenAt) {
 		return computed{}, false
 	}
 	p.Map.Subscribe(p.key, view)
@@ -126,11 +127,11 @@ func (p *pass) compute() (result computed, indexed bool) {
 	return result, true
 }
 
-// confirm starts to check that the watches have delivered the last apply, unless that is under way.
+// confirm starts to check that the watches have caught up, unless that is under way.
 func (p *pass) confirm(ctx context.Context, basis statusBasis) {
-	if h := p.history; h.confirmation == nil || !h.confirmation.Covers(basis.groups, basis.appliedAt) {
+	if h := p.history; h.confirmation == nil || !h.confirmation.Covers(basis.groups, basis.since) {
 		h.dropConfirmation()
-		h.confirmation = p.Watches.Confirm(ctx, p.key, basis.groups, basis.appliedAt)
+		h.confirmation = p.Watches.Confirm(ctx, p.key, basis.groups, basis.since)
 	}
 }
 

@@ -23,6 +23,7 @@ import (
 	"rollcall.dev/rollcall/internal/scope"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	"rollcall.dev/rollcall/internal/watch"
+	"rollcall.dev/rollcall/internal/writepolicy"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -84,14 +85,24 @@ func (r *reconciler) reconcile(ctx context.Context, key types.NamespacedName) ti
 	}
 	if group == nil || !group.Served {
 		r.histories.forget(key)
-		r.Metrics.SetHold(key, "")
+		r.reportUnserved(ctx, key, group)
 		r.Metrics.SetStatusWriteFailing(key, false)
 		return time.Time{}
 	}
 	p := &pass{reconciler: r, key: key, group: group, history: r.histories.of(key, group), now: r.Clock.Now(), log: logr.FromContextOrDiscard(ctx)}
-	p.stored = p.history.newest(group)
+	p.stored = p.history.newest(group, r.Groups.Lists())
 	if group.PastLimit {
 		return p.runPastLimit(ctx)
 	}
 	return p.run(ctx)
+}
+
+// reportUnserved tells of a group that would be served if it could be decoded.
+func (r *reconciler) reportUnserved(ctx context.Context, key types.NamespacedName, group *groupstore.Group) {
+	if group == nil || group.Undecodable == "" || !r.Policy.Serves(group.Object) {
+		r.Metrics.SetHold(key, "")
+		return
+	}
+	r.Metrics.SetHold(key, string(writepolicy.Undecodable))
+	logr.FromContextOrDiscard(ctx).Info("Cannot serve the group until it is mended", "cause", group.Undecodable)
 }

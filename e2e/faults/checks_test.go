@@ -1,0 +1,100 @@
+package faults
+
+import (
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"rollcall.dev/rollcall/e2e/framework"
+	"rollcall.dev/rollcall/e2e/framework/proxy"
+	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+)
+
+const waitingGroups = 12
+
+// reviseReadyGroups makes some groups Ready, breaks their checks, and gives each a new revision.
+func reviseReadyGroups(f *framework.Fixture, check func() proxy.Answer) (mark int, heal func()) {
+	f.T.Helper()
+	gear := f.Custom(f.InstallCRD(f.CRD("Gear")), "gear")
+	f.Create(gear)
+	for i := range waitingGroups {
+		f.Create(f.Group(fmt.Sprint("team-", i), gear))
+	}
+	f.StartController()
+	awaitAllReady(f)
+	mark = f.Proxy.Mark()
+	heal = f.Proxy.Intercept(func(r proxy.Request) proxy.Answer {
+		if isCheckOf("gears")(r) {
+			return check()
+		}
+		return proxy.Answer{}
+	})
+	for i := range waitingGroups {
+		group := f.Group(fmt.Sprint("team-", i))
+		f.Update(group, func() { group.Spec.Descriptor = &v1alpha1.Descriptor{Revision: "2"} })
+	}
+	return mark, heal
+}
+
+func awaitAllReady(f *framework.Fixture) {
+	f.T.Helper()
+	for i := range waitingGroups {
+		f.AwaitGroup(fmt.Sprint("team-", i), framework.IsReady)
+	}
+}
+
+func expectNoRelist(f *framework.Fixture, mark int) {
+	f.T.Helper()
+	relists := f.Proxy.Since(mark).Where(func(r proxy.Request) bool { return r.Resource == "gears" && r.Namespace == "" })
+	if len(relists) > 0 {
+		f.T.Errorf("want no list in all namespaces, got:\n%s", relists)
+	}
+}
+
+func TestFailingChecksBackOffTogetherAndRelistNothing(t *testing.T) {
+	f := framework.New(t)
+	mark, heal := reviseReadyGroups(f, func() proxy.Answer { return proxy.Answer{Code: http.StatusInternalServerError} })
+	// Four may be sent before the first has failed. The back-offs between the rest add up to more than this.
+	const count, least = 11, 6 * time.Second
+	failed := f.AwaitAnswers(count, http.StatusInternalServerError, isCheckOf("gears"))
+	if took := failed[count-1].Time.Sub(failed[0].Time); took < least {
+		t.Errorf("%d checks failed within %s", count, took)
+	}
+	if framework.IsObserved(f.GetGroup("team-0")) == nil {
+		t.Error("a status was written without its check")
+	}
+	heal()
+	awaitAllReady(f)
+	expectNoRelist(f, mark)
+}
+
+func TestSlowChecksAreAwaitedAFewAtATime(t *testing.T) {
+	f := framework.New(t)
+	var open atomic.Int32
+	answer := make(chan struct{})
+	mark, _ := reviseReadyGroups(f, func() proxy.Answer {
+		open.Add(1)
+		select {
+		case <-answer:
+		case <-f.Ctx.Done():
+		}
+		return proxy.Answer{}
+	})
+	letAge(f)
+	letAge(f)
+	f.Settle()
+	if got := open.Load(); got < 1 || got > 4 {
+		t.Errorf("%d checks were sent, want 1 to 4", got)
+	}
+	close(answer)
+	awaitAllReady(f)
+	expectNoRelist(f, mark)
+}
+
+func TestAKindThatMayOnlyBeWatchedIsCheckedByANewWatch(t *testing.T) {
+	f := framework.New(t)
+	reviseReadyGroups(f, func() proxy.Answer { return proxy.Answer{Code: http.StatusForbidden} })
+	awaitAllReady(f)
+}
