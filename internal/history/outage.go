@@ -28,11 +28,12 @@ var patience = map[class]time.Duration{
 func (t *Tracker) followOutage(seen Sighting, found []cause) {
 	outage, isOpen := t.record.open(rollcall.Outage)
 	failed, isUnhealed := t.record.unhealed()
+	began := later(outage.StartedAt.Time, failed.StartedAt.Time)
 	switch {
 	case !isOpen && !isUnhealed:
 		t.beginOutage(seen, found)
-	case t.isProven(t.calmTime()):
-		at := t.proof.readyAt(seen.Tree, later(outage.StartedAt.Time, failed.StartedAt.Time))
+	case t.isProven(t.calmTime(began)):
+		at := t.proof.readyAt(seen.Tree, began)
 		if t.recover(at); isUnhealed {
 			// The rollout stays Failed, so the time until it healed is an outage.
 			failed.ID, failed.Type, failed.Images, failed.MoreImages = 0, rollcall.Outage, nil, 0
@@ -104,9 +105,9 @@ func (t *Tracker) recover(at time.Time) {
 	t.proof.needed, t.downSince = false, time.Time{}
 }
 
-func (t *Tracker) calmTime() time.Duration {
+func (t *Tracker) calmTime(began time.Time) time.Duration {
 	recent := slices.DeleteFunc(slices.Clone(t.record.Entries), func(e rollcall.HistoryEntry) bool {
-		return e.Outcome != rollcall.OutcomeRecovered || t.now.Sub(e.EndedAt.Time) > flapWindow
+		return e.Outcome != rollcall.OutcomeRecovered || began.Sub(e.EndedAt.Time) > flapWindow
 	})
 	return calmTimes[min(len(recent), len(calmTimes)-1)]
 }

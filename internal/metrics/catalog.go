@@ -38,7 +38,7 @@ var (
 // expect, then Rollcall's own. No label is named namespace, pod, job or
 // instance, since a scrape in a cluster sets those.
 func Catalog() []Metric {
-	return slices.Concat(configSyncMetrics(), rollcallMetrics(), notifierMetrics())
+	return slices.Concat(configSyncMetrics(), rollcallMetrics(), rolloutMetrics(), notifierMetrics())
 }
 
 func configSyncMetrics() []Metric {

@@ -3,6 +3,7 @@ package metrics
 import (
 	"iter"
 	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,6 +25,7 @@ type Snapshot struct {
 	failingWrites []failingWrite
 	// outdated holds the groups that a failing write keeps out of groups.
 	outdated     map[types.NamespacedName]bool
+	rollouts     []*rolloutRow
 	heldByReason map[string]int64
 	failingKinds map[schema.GroupKind]string
 	notifiers    map[string]notifierRow
@@ -57,6 +59,7 @@ func (s *Store) Snapshot() *Snapshot {
 		failingWrites: s.failingWrites(faults),
 		failingKinds:  maps.Clone(s.failingKinds),
 		notifiers:     maps.Clone(s.notifiers),
+		rollouts:      slices.Collect(maps.Values(s.rollouts)),
 		heldByReason:  map[string]int64{},
 		panics:        maps.Clone(s.panics),
 		reconciles:    map[string]*Distribution{},

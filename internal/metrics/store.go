@@ -41,6 +41,7 @@ type Store struct {
 	exported ownerlabels.Keys
 	// groups holds nil for a group that is tracked but not yet measured.
 	groups       map[types.NamespacedName]*groupRow
+	rollouts     map[types.NamespacedName]*rolloutRow
 	holds        map[types.NamespacedName]string
 	unwritten    map[types.NamespacedName]bool
 	failingKinds map[schema.GroupKind]string
@@ -56,6 +57,7 @@ func NewStore() *Store {
 	return &Store{
 		start:        time.Now(),
 		groups:       map[types.NamespacedName]*groupRow{},
+		rollouts:     map[types.NamespacedName]*rolloutRow{},
 		holds:        map[types.NamespacedName]string{},
 		unwritten:    map[types.NamespacedName]bool{},
 		failingKinds: map[schema.GroupKind]string{},
@@ -76,6 +78,7 @@ func (s *Store) SetLeader(leader bool) {
 	defer s.mu.Unlock()
 	if s.leader = leader; !leader {
 		clear(s.groups)
+		clear(s.rollouts)
 		clear(s.holds)
 		clear(s.unwritten)
 		s.askForFaults.Store(nil)
@@ -133,6 +136,7 @@ func (s *Store) DeleteGroup(key types.NamespacedName) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.groups, key)
+	delete(s.rollouts, key)
 }
 
 // ObserveReconcile records one status computation under the reason of the

@@ -19,7 +19,9 @@ type content struct {
 	revision  string
 	members   []kpt.ObjectRef
 	subgroups []kpt.GroupRef
-	labels    ownerlabels.Copies
+	// origin is not written.
+	origin Origin
+	labels ownerlabels.Copies
 }
 
 // contentOf takes whatever the record lacks from the stored group, which may be nil.
@@ -43,7 +45,7 @@ func contentOf(source kpt.ObjectRef, record inventory.Inventory, stored *kpt.Res
 			Failing: status.Failing, Remote: status.Remote, Heads: record.Heads, Automatic: record.Automatic, Syncs: record.Syncs,
 			Release: record.Release,
 		},
-		revision: record.Revision, members: record.Members,
+		revision: record.Revision, members: record.Members, origin: Origin{Repository: record.Repository, CreatedAt: record.CreatedAt},
 	}
 }
 

@@ -43,6 +43,8 @@ type Config struct {
 	Types   *typeresolver.Resolver
 	Policy  scope.Policy
 	Sources []*inventory.Source
+	// Origins, if set, is kept up to date.
+	Origins *Origins
 	Clock   clock.WithTicker
 	Log     logr.Logger
 	// StuckAfter is how long a Helm release may be pending, or 0 for the default.
@@ -157,6 +159,7 @@ func (c *Controller) reconcile(ctx context.Context, _ types.NamespacedName) (aga
 	}
 	due := age(c.config, views)
 	next := newPlan(views, c.storedGroups(), scope.NewLocator(c.config.Policy, snapshot))
+	c.config.Origins.update(next)
 	c.clashes.report(ctx, next.clashes)
 	due = related.Earlier(c.write(ctx, next.changes), due)
 	return related.Earlier(due, c.readAgainAt)
