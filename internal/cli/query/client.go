@@ -55,15 +55,26 @@ func (c *Client) Get(ctx context.Context, ref kpt.GroupRef) (*groupstatus.Group,
 	if !addressable(ref) {
 		return nil, nil
 	}
-	var object kpt.ResourceGroup
-	err := decode(request(c.rest.Get(), ref.Namespace).Name(ref.Name).Do(ctx), &object)
-	if apierrors.IsNotFound(err) {
+	result := request(c.rest.Get(), ref.Namespace).Name(ref.Name).Do(ctx)
+	if err := explainNotFound(result.Error()); apierrors.IsNotFound(err) {
 		return nil, nil
-	}
-	if err != nil {
+	} else if err != nil {
 		return nil, err
 	}
-	return groupstatus.NewGroup(&object), nil
+	// The codec would parse the body twice.
+	body, _ := result.Raw()
+	object, lacks, err := reflector.Decode[kpt.ResourceGroup](body)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the server's answer: %w", err)
+	}
+	return groupOf(object, lacks), nil
+}
+
+func groupOf(object *kpt.ResourceGroup, lacks *reflector.DecodeError) *groupstatus.Group {
+	if lacks != nil {
+		return groupstatus.Unreadable(object, reflector.ReasonUndecodable, lacks.Error())
+	}
+	return groupstatus.NewGroup(object)
 }
 
 // addressable reports whether a reference fits in a URL path. A spec may list one
@@ -89,7 +100,7 @@ func (c *Client) Save(ctx context.Context, group *kpt.ResourceGroup, dryRun bool
 	if dryRun {
 		save.Param("dryRun", "All")
 	}
-	return decode(request(save, group.Namespace).SetHeader("Content-Type", "application/json").Body(body).Do(ctx), &kpt.ResourceGroup{})
+	return explainNotFound(request(save, group.Namespace).SetHeader("Content-Type", "application/json").Body(body).Do(ctx).Error())
 }
 
 // request addresses the groups of a namespace. Unlike kube.Path, it validates the namespace.
@@ -109,7 +120,7 @@ func (c *Client) feed(in filter) reflector.Feed[*groupstatus.Group] {
 	if in.Name != "" {
 		target.FieldSelector = fields.OneTermEqualSelector("metadata.name", in.Name).String()
 	}
-	return reflector.NewFeed(c.rest, target, groupstatus.NewGroup).WithRetries()
+	return reflector.NewLenientFeed(c.rest, target, groupOf).WithRetries()
 }
 
 // list is a consistent read: it is never older than the moment of the call.
@@ -123,18 +134,6 @@ func (c *Client) list(ctx context.Context, in filter) ([]*groupstatus.Group, err
 		return nil, explainNotFound(err)
 	}
 	return groups, nil
-}
-
-// decode skips the codec, which would parse the body twice.
-func decode(result rest.Result, into *kpt.ResourceGroup) error {
-	if err := result.Error(); err != nil {
-		return explainNotFound(err)
-	}
-	body, _ := result.Raw()
-	if err := json.Unmarshal(body, into); err != nil {
-		return fmt.Errorf("cannot read the server's answer: %w", err)
-	}
-	return nil
 }
 
 // explainNotFound turns a 404 into ErrNotServed, unless it is about an object or a namespace.
