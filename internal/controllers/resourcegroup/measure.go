@@ -9,10 +9,11 @@ import (
 )
 
 // summarize gives the metrics of a status that the group now holds.
-func summarize(next computed, state groupstatus.State) metrics.Group {
+func summarize(next computed, group stored) metrics.Group {
 	summary := metrics.Group{
 		Members: len(next.members), Warnings: next.warnings, ByStatus: map[kpt.Status]int{},
-		Failed:       state == groupstatus.Failed,
+		Failed:       group.state == groupstatus.Failed,
+		Info:         infoOf(group.object),
 		Ready:        isTrue(next.status, kpt.ConditionReady),
 		ReadySince:   kpt.FindCondition(next.status.Conditions, kpt.ConditionReady).LastTransitionTime.Time,
 		Stalled:      isTrue(next.status, kpt.ConditionStalled),
@@ -45,6 +46,11 @@ func summarize(next computed, state groupstatus.State) metrics.Group {
 	summary.Current, summary.Namespaces = summary.ByStatus[kpt.Current], len(namespaces)
 	summary.PipelineError = summary.PipelineError || summary.ByStatus[kpt.Failed] > 0
 	return summary
+}
+
+func infoOf(object *kpt.ResourceGroup) metrics.Info {
+	headline := groupstatus.HeadlineOf(object)
+	return metrics.Info{Status: string(headline.State), Reason: headline.Reason, Revision: headline.Revision, Labels: object.Labels}
 }
 
 func (p *pass) measureWrite(status kpt.ResourceGroupStatus) {

@@ -161,7 +161,7 @@ func (p *pass) finish(next computed) time.Time {
 	h := p.history
 	h.written, h.changedAt, h.causesSyncingSince = true, time.Time{}, time.Time{}
 	if p.group.Tracked() {
-		p.Metrics.SetGroup(p.key, summarize(next, p.state))
+		p.Metrics.SetGroup(p.key, summarize(next, p.stored))
 	}
 	p.Metrics.SetStatusWriteFailing(p.key, false)
 	p.settle(next)
