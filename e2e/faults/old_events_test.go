@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"rollcall.dev/rollcall/e2e/framework"
+	"rollcall.dev/rollcall/e2e/framework/objects"
 	"rollcall.dev/rollcall/e2e/framework/proxy"
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -89,6 +90,45 @@ func TestABacklogDoesNotReplayAMomentOfHealth(t *testing.T) {
 		shop.Never("Ready", framework.IsReady)
 		f.Create(template)
 		f.AwaitGroup("shop", framework.IsReady)
+	})
+
+	t.Run("another shard's subgroup", func(t *testing.T) {
+		f := framework.New(t)
+		other := objects.Group(f.Namespace, "other")
+		f.Create(other, f.Parent("all", "other"))
+		f.StartController("--namespace=" + f.Namespace)
+		f.AwaitGroup("all", framework.SubgroupIs("other", v1alpha1.InProgress))
+		all := f.Record("all")
+		f.Settle()
+		letAge(f)
+
+		release := f.Proxy.Hold(v1alpha1.Resource)
+		f.UpdateStatus(other, func() { other.Status.ObservedGeneration = other.Generation })
+		letAge(f)
+		f.Update(other, func() { other.Spec.Resources = objects.Refs(f.ConfigMap("settings")) })
+		dripAndAwaitCheck(f, v1alpha1.Resource, "all")
+		release()
+		f.Settle()
+		all.Never("Ready", framework.IsReady)
+	})
+
+	t.Run("a mirror's record", func(t *testing.T) {
+		f := framework.New(t)
+		secret, err := objects.HelmSecret(f.Namespace, "web", 1, "pending-install", map[string]any{"manifest": ""})
+		f.Must(err)
+		f.Create(secret)
+		f.StartControllerWith(framework.ControllerSetup{Unfiltered: true, Flags: []string{"--namespace=" + f.Namespace, "--mirror=helm"}})
+		f.AwaitGroup("release-web")
+		mirrored := f.Record("release-web")
+
+		release := f.Proxy.Hold("secrets")
+		f.Update(secret, func() { secret.Labels["status"] = "deployed" })
+		letAge(f)
+		f.Update(secret, func() { secret.Labels["status"] = "failed" })
+		dripAndAwaitCheck(f, "secrets", "release-web")
+		release()
+		f.AwaitGroup("release-web", framework.ConditionSays(v1alpha1.ConditionStalled, "ReleaseFailed"))
+		mirrored.Never("Ready", framework.IsReady)
 	})
 
 	t.Run("health that lasts", func(t *testing.T) {

@@ -182,3 +182,39 @@ func TestRelatedObjectsPassTheTenantCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUndecodableRelatedObjectHidesOnlyWhatFindsIt(t *testing.T) {
+	for key, want := range map[string]kpt.Status{"web": kpt.Unknown, "api": kpt.Current} {
+		f := newRelatedFixture(t, scope.Policy{}, alarmed{query: alarmsOfWeb, role: related.Decides})
+		f.pass()
+		f.list(map[types.NamespacedName]related.Object{{Name: "odd"}: &Undecodable{FoundBy: []string{key}}})
+		if got := f.pass().Members[0].Status; got != want {
+			t.Errorf("with one about %s, the member is %s", key, got)
+		}
+	}
+}
+
+func TestARelatedWatchThatIsBehindIsCheckedAsAWhole(t *testing.T) {
+	f := newRelatedFixture(t, scope.Policy{}, alarmed{query: alarmsOfWeb, role: related.Decides})
+	f.pass()
+	store := f.list(nil)
+	store.SetBehind(true)
+	store.Put(types.NamespacedName{Name: "old"}, alarm("web"), 5)
+	checkpoints := f.Checkpoints([]types.NamespacedName{shop}, Moments{Behind: f.pass().BehindAt})
+	checkpoint := checkpoints[slices.IndexFunc(checkpoints, func(c *Checkpoint) bool { return c.Related() == store })]
+
+	// The list has a new object, and no longer the old.
+	checkpoint.ListVersion, checkpoint.Newest = 30, 6
+	if checkpoint.Reached() {
+		t.Error("reached before the new object came")
+	}
+	if store.Put(types.NamespacedName{Name: "new"}, nil, 6); checkpoint.Reached() {
+		t.Error("reached before the old object went")
+	}
+	if store.Delete(types.NamespacedName{Name: "old"}, nil, 7); !checkpoint.Reached() {
+		t.Error("not reached")
+	}
+	if store.SetBehind(false); !f.pass().BehindAt.IsZero() {
+		t.Error("still behind")
+	}
+}

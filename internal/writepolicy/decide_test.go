@@ -28,6 +28,8 @@ func TestDecide(t *testing.T) {
 		want  Decision
 	}{
 		"nothing in the way":    {Facts{Status: &Status{Ready: true}}, write},
+		"just after a pause":    {Facts{Status: &Status{Ready: true, ResumedAt: noon}}, holdFor(WatchInterrupted, time.Second)},
+		"trouble after a pause": {Facts{Group: ready, Status: &Status{Stalled: true, ResumedAt: noon}}, write},
 		"nothing computed":      {Facts{}, Decision{Hold: NotIndexed}},
 		"a first list":          {Facts{Group: ready, Status: &Status{Syncing: true}}, Decision{Hold: WatchSyncing}},
 		"another controller":    {Facts{OtherControllerActive: true, Group: Group{StatusDisabled: true}}, Decision{Hold: OtherControllerActive}},

@@ -66,15 +66,21 @@ func (e *readError) Error() string { return e.resource + ": " + e.err.Error() }
 func (e *readError) Unwrap() error { return e.err }
 
 func fetch[Object any](ctx context.Context, kind schema.GroupKind, request *rest.Request) (*Object, error) {
-	var object Object
+	return fetchWith(ctx, kind, request, func(body []byte) (*Object, error) {
+		object := new(Object)
+		return object, json.Unmarshal(body, object)
+	})
+}
+
+func fetchWith[T any](ctx context.Context, kind schema.GroupKind, request *rest.Request, decode func([]byte) (T, error)) (none T, _ error) {
 	result := request.Do(ctx)
+	if err := result.Error(); err != nil {
+		return none, &readError{resourceOf(kind), err}
+	}
 	body, _ := result.Raw()
-	err := result.Error()
-	if err == nil && json.Unmarshal(body, &object) != nil {
-		err = errors.New("the server's answer makes no sense")
-	}
+	decoded, err := decode(body)
 	if err != nil {
-		return nil, &readError{resourceOf(kind), err}
+		return none, &readError{resourceOf(kind), errors.New("the server's answer makes no sense")}
 	}
-	return &object, nil
+	return decoded, nil
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -41,13 +42,13 @@ func (c *Client) troubledPods(ctx context.Context, id kpt.ObjectRef, owner *work
 	if selector != "" {
 		request.Param("labelSelector", selector)
 	}
-	list, err := fetch[corev1.PodList](ctx, podKind, request.Param("limit", strconv.Itoa(maxPods)))
+	pods, err := fetchWith(ctx, podKind, request.Param("limit", strconv.Itoa(maxPods)), reflector.DecodeList[corev1.Pod])
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(list.Items, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	slices.SortStableFunc(pods, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
 	owners := ownerChain{client: c, member: id, workload: owner, read: map[kpt.ObjectRef]*metav1.PartialObjectMetadata{}}
-	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool {
+	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool {
 		if pod.DeletionTimestamp != nil || isHealthy(&pod) && len(crashesIn(&pod)) == 0 {
 			return true
 		}

@@ -1,10 +1,12 @@
 package reflector
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
 	kjson "sigs.k8s.io/json"
 )
 
@@ -46,6 +48,13 @@ func Decode[O any, PO pointerTo[O]](raw []byte) (PO, *DecodeError, error) {
 		return nil, nil, err
 	}
 	return object, lacks, nil
+}
+
+// DecodeList returns as much as can be decoded of each object in one page of a list.
+func DecodeList[O any, PO pointerTo[O]](raw []byte) (objects []O, err error) {
+	feed := NewLenientFeed(nil, Target{}, func(object PO, _ *DecodeError) PO { return object })
+	_, err = feed.readPage(bytes.NewReader(raw), func(_ types.NamespacedName, object PO) { objects = append(objects, *object) })
+	return objects, err
 }
 
 // salvage returns an object without the fields that do not fit an O, or nil if it is no object.

@@ -59,6 +59,9 @@ func TestOneUndecodableObjectHidesNoOther(t *testing.T) {
 		if err != nil || !slices.Equal(listed, all) {
 			t.Errorf("the list gave %q and %v, want %q", listed, err, all)
 		}
+		if groups, err := DecodeList[kpt.ResourceGroup]([]byte(`{"items":[` + odd + `]}`)); err != nil || groups[0].Name != "odd" {
+			t.Errorf("DecodeList gave %v for %q", err, want)
+		}
 		watched := readEvents(t, strings.NewReader(frame("ADDED", object("a", "1"))+frame("MODIFIED", odd)+"\n"+frame("DELETED", object("z", "3"))))
 		if !slices.Equal(watched, all) {
 			t.Errorf("the watch gave %q, want %q", watched, all)
