@@ -9,6 +9,7 @@ import (
 	"rollcall.dev/rollcall/internal/controllers/healthrule"
 	"rollcall.dev/rollcall/internal/controllers/mirror"
 	"rollcall.dev/rollcall/internal/controllers/notifier"
+	"rollcall.dev/rollcall/internal/controllers/recorder"
 	"rollcall.dev/rollcall/internal/engine"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/metrics"
@@ -24,7 +25,7 @@ func (p *process) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	recorder, stopRecording, err := startEventRecorder(target)
+	events, stopRecording, err := startEventRecorder(target)
 	if err != nil {
 		return err
 	}
@@ -41,12 +42,18 @@ func (p *process) serve(ctx context.Context) error {
 	groups := engine.ClusterGroups{Client: client, Namespace: opts.policy.Namespace, Heartbeat: beats, Log: log.WithName("groups")}
 	e := engine.New(engine.Config{
 		Client: client, Discovery: discoveryClient, Source: groups, Sink: groups, Clock: wallClock, Metrics: p.metrics,
-		Policy: opts.policy, Recorder: recorder, OtherControllerActive: other.Active, OtherControllerSeen: other.Held,
+		Policy: opts.policy, Recorder: events, OtherControllerActive: other.Active, OtherControllerSeen: other.Held,
 		StuckAfter: opts.stuckAfter, Concurrency: opts.concurrency, SyncPeriod: opts.syncPeriod, Log: log,
 	})
 	other.OnChange(e.Resync)
+	origins := &mirror.Origins{}
+	histories := recorder.New(recorder.Config{
+		Client: client, Groups: e.Groups, Types: e.Types, Origins: origins, Resync: e.Resync, Policy: opts.policy,
+		Metrics: p.metrics, Clock: wallClock, Log: log.WithName("history"),
+	})
+	e.OnVerified(histories.Verified)
 	rules := healthrule.New(healthrule.Config{Client: client, Types: e.Types, Watches: e.Watches, Clock: wallClock, Log: log.WithName("healthrule")})
-	parts = append(parts, e.Start, rules.Start)
+	parts = append(parts, e.Start, rules.Start, histories.Start)
 	parts = append(parts, notifier.New(notifier.Config{
 		Client: client, Types: e.Types, Groups: e.Groups, Namespace: opts.policy.Namespace, OwnNamespace: target.namespace,
 		Shard: leaseOf(target, opts).String(), Metrics: p.metrics, Clock: wallClock, Log: log.WithName("notifier"),
@@ -54,7 +61,7 @@ func (p *process) serve(ctx context.Context) error {
 	var mirrors *mirror.Controller
 	if len(opts.mirrors) > 0 {
 		mirrors = mirror.New(mirror.Config{
-			Client: client, Groups: e.Groups, Types: e.Types, Policy: opts.policy, Sources: opts.mirrors,
+			Client: client, Groups: e.Groups, Types: e.Types, Policy: opts.policy, Sources: opts.mirrors, Origins: origins,
 			StuckAfter: opts.stuckAfter, Clock: wallClock, Log: log.WithName("mirror"), PropagateLabels: opts.propagated,
 		})
 		parts = append(parts, mirrors.Start)

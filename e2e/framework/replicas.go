@@ -146,7 +146,8 @@ func (f *Fixture) WritesDuring(action func(), sentinels ...client.Object) proxy.
 		requests = append(requests, r.Proxy.Since(marks[r])...)
 	}
 	return requests.Where(func(r proxy.Request) bool {
-		return r.IsWrite() && r.Resource != "leases" && r.Resource != "events" && !strings.HasPrefix(r.Name, SentinelPrefix)
+		// A rollout from before the action is recorded once it has proved itself.
+		return r.IsWrite() && r.Resource != "leases" && r.Resource != "events" && r.Resource != "resourcegrouphistories" && !strings.HasPrefix(r.Name, SentinelPrefix)
 	})
 }
 

@@ -22,11 +22,12 @@ const tick = 250 * time.Millisecond
 
 // history is every write to a group during one scenario. Its times are those of the trace.
 type history struct {
-	t      *testing.T
-	trace  trace
-	zero   time.Time
-	end    time.Duration
-	writes []enginetest.Write
+	histories *enginetest.Histories
+	t         *testing.T
+	trace     trace
+	zero      time.Time
+	end       time.Duration
+	writes    []enginetest.Write
 	// groups has what was read of the writes so far.
 	groups []*groupstatus.Group
 }

@@ -53,6 +53,7 @@ func play(t *testing.T, s scenario) *history {
 		if s.prepare != nil {
 			s.prepare(h)
 		}
+		result.histories = h.KeepHistories()
 		h.Start()
 		for _, c := range recorded {
 			if !c.Initial {

@@ -21,6 +21,7 @@ import (
 
 	"rollcall.dev/rollcall/internal/controllers/resourcegroup"
 	"rollcall.dev/rollcall/internal/controllers/root"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/kube/pause"
 	"rollcall.dev/rollcall/internal/kube/reflector"
@@ -29,6 +30,7 @@ import (
 	"rollcall.dev/rollcall/internal/scope"
 	"rollcall.dev/rollcall/internal/typeresolver"
 	"rollcall.dev/rollcall/internal/watch"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 // Source gives groups.
@@ -81,8 +83,9 @@ type Engine struct {
 	// Watches must be given the health rules: it judges nothing until SetJudge is called.
 	Watches *watch.Manager
 
-	root  *root.Controller
-	parts []func(context.Context) error
+	root     *root.Controller
+	verified resourcegroup.Verified
+	parts    []func(context.Context) error
 }
 
 // New connects the parts.
@@ -102,15 +105,23 @@ func New(c Config) *Engine {
 		Groups: groups, Types: resolver, Map: resources, Events: events, SyncPeriod: c.SyncPeriod,
 		Policy: c.Policy, Metrics: c.Metrics, Clock: c.Clock, Log: c.Log,
 	})
+	e := &Engine{Types: resolver, Groups: groups, Watches: watches, root: indexer}
 	writer := resourcegroup.New(resourcegroup.Config{
 		Groups: groups, Types: resolver, Map: resources, Watches: watches, Events: events, Concurrency: c.Concurrency,
-		Client: c.Client, Sink: c.Sink, Recorder: c.Recorder, OtherControllerActive: c.OtherControllerActive, OtherControllerSeen: c.OtherControllerSeen,
+		Client: c.Client, Sink: c.Sink, Recorder: c.Recorder, Verified: e.tellVerified, OtherControllerActive: c.OtherControllerActive, OtherControllerSeen: c.OtherControllerSeen,
 		Policy: c.Policy, Metrics: c.Metrics, Clock: c.Clock, Log: c.Log,
 	})
 	follow := func(ctx context.Context) error { return c.Source.Follow(ctx, groups) }
-	return &Engine{
-		Types: resolver, Groups: groups, Watches: watches, root: indexer,
-		parts: []func(context.Context) error{resolver.Start, follow, watches.Start, indexer.Start, writer.Start},
+	e.parts = []func(context.Context) error{resolver.Start, follow, watches.Start, indexer.Start, writer.Start}
+	return e
+}
+
+// OnVerified registers the function to tell of each group that holds the status which was just computed. Call it before Start.
+func (e *Engine) OnVerified(verified resourcegroup.Verified) { e.verified = verified }
+
+func (e *Engine) tellVerified(group *kpt.ResourceGroup, state groupstatus.State, view resourcemap.View) {
+	if e.verified != nil {
+		e.verified(group, state, view)
 	}
 }
 

@@ -1,14 +1,25 @@
 package resourcegroup
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
+	entries "rollcall.dev/rollcall/internal/history"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
 // conditionPair is the part of a status whose changes get an Event.
 type conditionPair struct{ ready, stalled bool }
+
+// events is what the Events about a group have said.
+type events struct {
+	// recorded is what the last Event, or the status before an apply, said.
+	recorded *conditionPair
+	// routineSince is when the group stopped being Ready, while that has had no Event.
+	routineSince time.Time
+}
 
 // conditionPairOf returns nil for no status, and for one in the middle of an
 // apply: syncers apply again every hour and with each commit, and that deserves no Event.
@@ -20,18 +31,21 @@ func conditionPairOf(status kpt.ResourceGroupStatus) *conditionPair {
 	return &conditionPair{ready: isTrue(status, kpt.ConditionReady), stalled: isTrue(status, kpt.ConditionStalled)}
 }
 
-// recordEvent compares a status that was just written with the one before it,
-// or with the one from before the apply.
+// recordEvent compares a status that was just written, or has lasted, with the
+// one before it, or with the one from before the apply.
 func (p *pass) recordEvent(status kpt.ResourceGroupStatus) {
-	h := p.history
-	if previous := conditionPairOf(p.object.Status); previous != nil {
+	h := &p.history.events
+	if previous := conditionPairOf(p.object.Status); previous != nil && h.routineSince.IsZero() {
 		h.recorded = previous
 	}
 	before, now := h.recorded, conditionPairOf(status)
 	if now == nil || p.Recorder == nil {
 		return
 	}
-	if h.recorded = now; before == nil || *before == *now {
+	if before != nil && before.ready && *now == (conditionPair{}) && p.isStillRoutine(status) {
+		return
+	}
+	if h.recorded, h.routineSince = now, (time.Time{}); before == nil || *before == *now {
 		return
 	}
 	eventType, reason := corev1.EventTypeWarning, "NotReady"
@@ -46,4 +60,25 @@ func (p *pass) recordEvent(status kpt.ResourceGroupStatus) {
 	p.Recorder.Event(&corev1.ObjectReference{
 		APIVersion: kpt.GroupVersion.String(), Kind: kpt.Kind, Namespace: p.key.Namespace, Name: p.key.Name, UID: p.object.UID,
 	}, eventType, reason, kpt.FindCondition(status.Conditions, kpt.ConditionReady).Message)
+}
+
+// isStillRoutine reports whether a group that was Ready is only on its way, as in a scale-up, and has not been for long.
+func (p *pass) isStillRoutine(status kpt.ResourceGroupStatus) bool {
+	h, object := &p.history.events, *p.object
+	if object.Status = status; h.routineSince.IsZero() {
+		h.routineSince = p.now
+	}
+	return p.now.Sub(h.routineSince) < entries.RoutineLimit && entries.IsRoutine(&object)
+}
+
+// recordLastingRoutine gives a routine change its Event once it has lasted. It returns when that will be, or zero.
+func (p *pass) recordLastingRoutine() time.Time {
+	since := p.history.events.routineSince
+	if due := since.Add(entries.RoutineLimit); p.now.Before(due) {
+		return due
+	}
+	if !since.IsZero() {
+		p.recordEvent(p.object.Status)
+	}
+	return time.Time{}
 }

@@ -44,8 +44,7 @@ type history struct {
 	changedAt time.Time
 	// readyGeneration is the last generation whose time to Ready was measured.
 	readyGeneration int64
-	// recorded is what the last Event, or the status before an apply, said.
-	recorded *conditionPair
+	events          events
 }
 
 // sinceApply starts afresh with each apply.

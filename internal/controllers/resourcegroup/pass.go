@@ -165,7 +165,10 @@ func (p *pass) finish(next computed) time.Time {
 	}
 	p.Metrics.SetStatusWriteFailing(p.key, false)
 	p.settle(next)
-	return next.view.NextChange
+	if p.Verified != nil {
+		p.Verified(p.object, p.state, next.view)
+	}
+	return related.Earlier(next.view.NextChange, p.recordLastingRoutine())
 }
 
 func isTrue(status kpt.ResourceGroupStatus, conditionType string) bool {

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"rollcall.dev/rollcall/internal/controllers"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/metrics"
 	"rollcall.dev/rollcall/internal/resourcemap"
@@ -35,6 +36,9 @@ type Sink interface {
 	WriteStatus(ctx context.Context, group *kpt.ResourceGroup, status kpt.ResourceGroupStatus) (resourceVersion string, err error)
 }
 
+// Verified takes a group, how it reads, and the view that its status was computed from.
+type Verified func(*kpt.ResourceGroup, groupstatus.State, resourcemap.View)
+
 // Config is what the controller works with.
 type Config struct {
 	Groups  *groupstore.Store
@@ -46,6 +50,8 @@ type Config struct {
 	Client rest.Interface
 	// Recorder, if set, gets an Event when a group's Ready or Stalled changes.
 	Recorder record.EventRecorder
+	// Verified is called after each pass that leaves a group with the status that it computed. It must not block.
+	Verified Verified
 	// OtherControllerActive, if set, stops all writes while it reports true.
 	OtherControllerActive func() bool
 	// OtherControllerSeen, if set, has our own conditions taken off each group while it reports true.

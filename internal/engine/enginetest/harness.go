@@ -46,7 +46,9 @@ type Harness struct {
 	Engine *engine.Engine
 
 	groups *memoryGroups
-	stop   func()
+	// histories is nil without their CRD.
+	histories *Histories
+	stop      func()
 }
 
 // Run calls a test in a bubble whose clock starts at a moment. It fails the
@@ -74,8 +76,12 @@ func (h *Harness) Start(rules ...*health.Rule) {
 	h.Engine.Watches.SetJudge(health.NewJudge(rules...))
 
 	parts := []func(context.Context) error{h.Engine.Start}
+	origins := &mirror.Origins{}
+	if h.histories != nil {
+		parts = append(parts, h.newRecorder(origins).Start)
+	}
 	if len(h.Mirrors) > 0 {
-		parts = append(parts, h.newMirror().Start)
+		parts = append(parts, h.newMirror(origins).Start)
 	}
 
 	ctx, cancel := context.WithCancel(h.t.Context())
@@ -90,7 +96,7 @@ func (h *Harness) Start(rules ...*health.Rule) {
 	h.Advance(time.Millisecond)
 }
 
-func (h *Harness) newMirror() *mirror.Controller {
+func (h *Harness) newMirror(origins *mirror.Origins) *mirror.Controller {
 	server := kubetest.Server(func(request *http.Request) (*http.Response, error) {
 		if request.Method == http.MethodGet {
 			return h.Cluster.Server(request)
@@ -99,7 +105,7 @@ func (h *Harness) newMirror() *mirror.Controller {
 	})
 	return mirror.New(mirror.Config{
 		Client: server.Client(h.t), Groups: h.Engine.Groups, Types: h.Engine.Types, Policy: h.Config.Policy,
-		Sources: h.Mirrors, Clock: h.Config.Clock, Log: h.Config.Log,
+		Sources: h.Mirrors, Origins: origins, Clock: h.Config.Clock, Log: h.Config.Log,
 	})
 }
 

@@ -1,0 +1,133 @@
+// Package recorder holds the controller that keeps each group's history, while
+// the cluster has the CRD for it. It is told of statuses once they are stored,
+// and has queues of its own, so it never delays one.
+package recorder
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/flowcontrol"
+	"k8s.io/utils/clock"
+
+	"rollcall.dev/rollcall/internal/controllers"
+	"rollcall.dev/rollcall/internal/controllers/mirror"
+	"rollcall.dev/rollcall/internal/groupstore"
+	"rollcall.dev/rollcall/internal/kube/reflector"
+	"rollcall.dev/rollcall/internal/metrics"
+	"rollcall.dev/rollcall/internal/scope"
+	"rollcall.dev/rollcall/internal/typeresolver"
+	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
+)
+
+const deniedRetry = 15 * time.Second
+
+var (
+	historyKind     = rollcall.GroupVersion.WithKind(rollcall.HistoryKind)
+	historyResource = rollcall.GroupVersion.WithResource(rollcall.HistoryResource)
+	// theCRD is the only key of the queue that starts and stops the watch.
+	theCRD = types.NamespacedName{Name: "crd"}
+)
+
+// Config is what the controller works with.
+type Config struct {
+	Client rest.Interface
+	Groups *groupstore.Store
+	Types  *typeresolver.Resolver
+	// Origins tells where mirrored groups come from. It may be nil.
+	Origins *mirror.Origins
+	// Resync must have Verified called for every group, without blocking.
+	Resync  func()
+	Policy  scope.Policy
+	Metrics *metrics.Store
+	Clock   clock.WithTicker
+	Log     logr.Logger
+}
+
+// mode says whether histories are kept.
+type mode int
+
+const (
+	// starting holds what it is told, as the histories may yet be listed.
+	starting mode = iota
+	recording
+	off
+)
+
+// Recorder is the controller. Lock order: a group's lock, then the recorder's.
+type Recorder struct {
+	Config
+	startedAt time.Time
+
+	watch                      controllers.KindWatch[stored]
+	watching, tracking, saving *controllers.Controller
+	writes                     flowcontrol.RateLimiter
+	// failing is true once a failed write has been logged, and judgedSince is nil
+	// until it is needed. Each belongs to the one worker that uses it.
+	failing     bool
+	judgedSince map[string]time.Time
+
+	mu     sync.Mutex
+	mode   mode
+	groups map[types.NamespacedName]*group
+	stored map[types.NamespacedName]stored
+}
+
+// New returns a recorder that has not started. Call it before Groups and Types start.
+func New(config Config) *Recorder {
+	r := &Recorder{
+		Config: config, startedAt: config.Clock.Now(), groups: map[types.NamespacedName]*group{},
+		writes: flowcontrol.NewTokenBucketRateLimiter(writesPerSecond, writeBurst),
+	}
+	queue := func(name string, reconcile controllers.Reconcile) *controllers.Controller {
+		return controllers.New(controllers.Options{Name: name, Reconcile: reconcile, Clock: config.Clock, Log: config.Log})
+	}
+	r.watching, r.tracking, r.saving = queue("history-crd", r.followCRD), queue("history", r.track), queue("history-writer", r.save)
+	r.watch = controllers.KindWatch[stored]{
+		Kind: historyKind.GroupKind(),
+		NewFeed: func(resource schema.GroupVersionResource) reflector.Feed[stored] {
+			return reflector.NewFeed(config.Client, reflector.Target{Resource: resource, Namespace: config.Policy.Namespace}, storedOf)
+		},
+		NewStore: func() controllers.Store[stored] { return &store{Recorder: r} },
+		Options:  reflector.Options{Log: config.Log, DeniedRetry: deniedRetry, Clock: config.Clock},
+	}
+	config.Types.Subscribe(func() { r.watching.Enqueue(theCRD) })
+	config.Groups.Subscribe(r.groupChanged)
+	return r
+}
+
+// Start blocks until the context ends, and then a moment longer if there are entries left to store.
+func (r *Recorder) Start(ctx context.Context) error {
+	defer r.flush(ctx)
+	defer r.watch.Stop()
+	r.watching.Enqueue(theCRD)
+	running, ctx := errgroup.WithContext(ctx)
+	for _, queue := range []*controllers.Controller{r.watching, r.tracking, r.saving} {
+		running.Go(func() error { return queue.Start(ctx) })
+	}
+	return running.Wait()
+}
+
+// followCRD turns the recorder off without the CRD, or the right to list it.
+// Once it is recording it does not need its watch, so it outlasts that one's faults.
+func (r *Recorder) followCRD(ctx context.Context, _ types.NamespacedName) time.Time {
+	snapshot := r.Types.Snapshot()
+	if snapshot == nil {
+		return time.Time{}
+	}
+	items, health := r.watch.Sync(ctx, snapshot)
+	absent := items == nil && health.Phase == reflector.Live
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if absent && r.mode != off || health.Phase == reflector.Failing && r.mode == starting {
+		r.Log.V(1).Info("Keeping no history", "cause", health.Message)
+		r.mode, r.groups, r.stored = off, nil, nil
+	}
+	return time.Time{}
+}

@@ -1,0 +1,201 @@
+package recorder
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"rollcall.dev/rollcall/internal/controllers"
+	"rollcall.dev/rollcall/internal/history"
+	"rollcall.dev/rollcall/internal/kube"
+	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
+	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
+)
+
+const (
+	// writesPerSecond and writeBurst bound the writes for all groups together.
+	writesPerSecond = 20
+	writeBurst      = 50
+	// newsInterval is the least time between a group's writes, and detailInterval that for one which raises no sequence.
+	newsInterval   = 250 * time.Millisecond
+	detailInterval = 3 * time.Second
+	// refusedRetry applies where only a person can make a write succeed.
+	refusedRetry = 30 * time.Second
+	// flushTime is how long the end of a term waits for the last writes.
+	flushTime = 2 * time.Second
+)
+
+// saved needs the group's lock.
+type saved struct {
+	// exists is false if there is no history under the group's name, as far as is known.
+	exists bool
+	// sequence and changes are those of the record that was last stored, and sent the
+	// highest sequence that may have been: a write can succeed without an answer.
+	sequence, changes, sent int64
+	writtenAt, retryAt      time.Time
+	backoff                 kube.Backoff
+}
+
+// save stores what a group's tracker has recorded.
+func (r *Recorder) save(ctx context.Context, key types.NamespacedName) time.Time {
+	g := r.lookUp(key)
+	if g == nil {
+		return time.Time{}
+	}
+	if at, unsaved := g.nextWrite(); !unsaved || at.After(r.Clock.Now()) {
+		return at
+	}
+	if r.writes.Wait(ctx) != nil {
+		return time.Time{}
+	}
+	err := r.write(ctx, key, g)
+	if err == nil || ctx.Err() != nil {
+		r.failing = false
+		return time.Time{}
+	}
+	failure := kube.Classify(err)
+	if failure != kube.Outdated && !r.failing {
+		r.failing = true
+		r.Log.Info("Cannot write a history; retrying", "object", key.String(), "cause", err.Error())
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	delay := g.backoff.Next(err)
+	if failure == kube.Refused || failure == kube.TooLarge || apierrors.IsForbidden(err) {
+		delay = refusedRetry
+	}
+	g.exists, g.retryAt = g.exists || apierrors.IsAlreadyExists(err), r.Clock.Now().Add(delay)
+	return g.retryAt
+}
+
+// nextWrite returns the earliest time for a write, or false if there is nothing to write.
+func (g *group) nextWrite() (at time.Time, unsaved bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.served {
+		return time.Time{}, false
+	}
+	switch record, changes := g.tracker.Record(); {
+	case changes == g.changes:
+		return time.Time{}, false
+	case !g.retryAt.IsZero():
+		return g.retryAt, true
+	case record.Sequence == g.sequence:
+		return g.writtenAt.Add(detailInterval), true
+	default:
+		return g.writtenAt.Add(newsInterval), true
+	}
+}
+
+// write reads the history first: only its latest entries are in memory.
+func (r *Recorder) write(ctx context.Context, key types.NamespacedName, g *group) error {
+	object, err := r.read(ctx, key, g)
+	if err != nil {
+		return err
+	}
+	record, changes, since, ours := r.prepare(key, g, object)
+	if !ours {
+		return nil
+	}
+	writer := kube.NewWriter(r.Client, historyResource).WithTimeout(controllers.SerialWriteTimeout)
+	if object.ResourceVersion == "" {
+		err = writer.Create(ctx, object)
+	} else {
+		err = writer.Update(ctx, object)
+	}
+	if err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.saved = saved{exists: true, sequence: record.Sequence, changes: changes, sent: record.Sequence, writtenAt: r.Clock.Now()}
+	g.tracker.Stored(record.Sequence)
+	r.measure(key, object.Entries, since)
+	return nil
+}
+
+// read returns an empty history if there is none.
+func (r *Recorder) read(ctx context.Context, key types.NamespacedName, g *group) (*rollcall.ResourceGroupHistory, error) {
+	object := &rollcall.ResourceGroupHistory{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
+	g.mu.Lock()
+	exists := g.exists
+	g.mu.Unlock()
+	if !exists {
+		return object, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, controllers.SerialWriteTimeout)
+	defer cancel()
+	result := r.Client.Get().AbsPath(kube.Path(historyResource, key.Namespace), key.Name).MaxRetries(0).Do(ctx)
+	body, _ := result.Raw() // Its error lacks the server's message.
+	switch err := result.Error(); {
+	case apierrors.IsNotFound(err):
+		return object, nil
+	case err != nil:
+		return nil, err
+	default:
+		return object, json.Unmarshal(body, object)
+	}
+}
+
+// prepare merges the tracker's record into a history. If another replica has
+// written that meanwhile, as in a hand-over, the tracker goes on from there instead.
+func (r *Recorder) prepare(key types.NamespacedName, g *group, object *rollcall.ResourceGroupHistory) (record history.Record, changes, since int64, ours bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if object.GroupUID == g.uid && object.Sequence > g.sent {
+		r.resume(key, g, storedOf(object), firstSight{})
+		g.retryAt = time.Time{}
+		r.Resync()
+		return record, 0, 0, false
+	}
+	if object.GroupUID != g.uid {
+		object.GroupUID, object.Entries = g.uid, nil
+		g.tracker.Renumber(object.Sequence - g.sequence)
+		g.sequence = max(g.sequence, object.Sequence)
+	}
+	object.SetGroupVersionKind(historyKind)
+	object.ManagedFields = nil
+	object.OwnerReferences = []metav1.OwnerReference{{APIVersion: kpt.GroupVersion.String(), Kind: kpt.Kind, Name: key.Name, UID: g.uid, Controller: new(true)}}
+	record, changes = g.tracker.Record()
+	record.MergeInto(object, g.sequence)
+	g.sent = record.Sequence
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	g.written = history.RecordOf(object)
+	return record, changes, g.sequence, true
+}
+
+// measure counts what a write has added, so that nothing is counted twice.
+func (r *Recorder) measure(key types.NamespacedName, entries []rollcall.HistoryEntry, since int64) {
+	r.Metrics.TrackRollouts(key)
+	for _, entry := range history.EndedRollouts(entries, since) {
+		r.Metrics.ObserveRollout(key, entry.Outcome, entry.EndedAt.Sub(entry.StartedAt.Time))
+	}
+	for _, took := range history.Recoveries(entries, since) {
+		r.Metrics.ObserveRecovery(key, took)
+	}
+}
+
+// flush stores what is left when a term ends. The next leader could not tell
+// what came and went, and a write over one of its own conflicts.
+func (r *Recorder) flush(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTime)
+	defer cancel()
+	r.mu.Lock()
+	groups := maps.Clone(r.groups)
+	r.mu.Unlock()
+	for key, g := range groups {
+		g.mu.Lock()
+		r.catchUp(key, g)
+		g.mu.Unlock()
+		if _, unsaved := g.nextWrite(); unsaved && r.write(ctx, key, g) != nil {
+			return
+		}
+	}
+}

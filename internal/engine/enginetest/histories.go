@@ -1,0 +1,119 @@
+package enginetest
+
+import (
+	"encoding/json"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"rollcall.dev/rollcall/internal/controllers/mirror"
+	"rollcall.dev/rollcall/internal/controllers/recorder"
+	"rollcall.dev/rollcall/internal/kube/kubetest"
+	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
+)
+
+// Histories are the stored histories of all groups. They are safe for concurrent use.
+type Histories struct {
+	cluster *kubetest.Cluster
+
+	mu     sync.Mutex
+	byKey  map[types.NamespacedName]*rollcall.ResourceGroupHistory
+	writes int
+	// fault answers each write, which is stored all the same if storesAnyway.
+	fault        *apierrors.StatusError
+	storesAnyway bool
+}
+
+// KeepHistories installs their CRD. Call it before Start.
+func (h *Harness) KeepHistories() *Histories {
+	h.Cluster.Serve(rollcall.GroupVersion.WithKind(rollcall.HistoryKind), true)
+	h.histories = &Histories{cluster: h.Cluster, byKey: map[types.NamespacedName]*rollcall.ResourceGroupHistory{}}
+	return h.histories
+}
+
+// Stop stops the engine, until Start.
+func (h *Harness) Stop() {
+	h.stop()
+	h.stop = func() {}
+}
+
+func (h *Harness) newRecorder(origins *mirror.Origins) *recorder.Recorder {
+	r := recorder.New(recorder.Config{
+		Client: kubetest.Server(h.histories.serve).Client(h.t), Groups: h.Engine.Groups, Types: h.Engine.Types, Origins: origins,
+		Resync: h.Engine.Resync, Policy: h.Config.Policy, Metrics: h.Config.Metrics, Clock: h.Config.Clock, Log: h.Config.Log,
+	})
+	h.Engine.OnVerified(r.Verified)
+	return r
+}
+
+// Entries returns a group's entries, newest first.
+func (hs *Histories) Entries(key types.NamespacedName) []rollcall.HistoryEntry {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	if stored := hs.byKey[key]; stored != nil {
+		return stored.Entries
+	}
+	return nil
+}
+
+// Writes counts the writes of all histories.
+func (hs *Histories) Writes() int {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	return hs.writes
+}
+
+// FailWrites answers each write with an error, or with nil no longer.
+func (hs *Histories) FailWrites(err *apierrors.StatusError, storeAnyway bool) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	hs.fault, hs.storesAnyway = err, storeAnyway
+}
+
+func (hs *Histories) serve(request *http.Request) (*http.Response, error) {
+	_, rest, namespaced := strings.Cut(request.URL.Path, "/namespaces/")
+	if request.Method == http.MethodGet && (!namespaced || path.Base(rest) == rollcall.HistoryResource) {
+		return hs.cluster.Server(request)
+	}
+	sent := &rollcall.ResourceGroupHistory{}
+	if sent.Name = path.Base(rest); request.Method != http.MethodGet {
+		if err := json.NewDecoder(request.Body).Decode(sent); err != nil {
+			return nil, err
+		}
+	}
+	namespace, _, _ := strings.Cut(rest, "/")
+	key, resource := types.NamespacedName{Namespace: namespace, Name: sent.Name}, schema.GroupResource{Resource: rollcall.HistoryResource}
+
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	switch stored := hs.byKey[key]; {
+	case stored == nil && request.Method != http.MethodPost:
+		return kubetest.Fail(apierrors.NewNotFound(resource, key.Name))
+	case request.Method == http.MethodGet:
+		return kubetest.OK(stored)
+	case hs.fault != nil && !hs.storesAnyway:
+		return kubetest.Fail(hs.fault)
+	case stored != nil && request.Method == http.MethodPost:
+		return kubetest.Fail(apierrors.NewAlreadyExists(resource, key.Name))
+	case stored != nil && stored.ResourceVersion != sent.ResourceVersion:
+		return kubetest.Fail(conflict(key.Name))
+	}
+	hs.writes++
+	sent.ResourceVersion, hs.byKey[key] = strconv.Itoa(hs.writes), sent
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(sent)
+	if err != nil {
+		return nil, err
+	}
+	if hs.cluster.Put(&unstructured.Unstructured{Object: content}); hs.fault != nil {
+		return kubetest.Fail(hs.fault)
+	}
+	return kubetest.OK(struct{}{})
+}
