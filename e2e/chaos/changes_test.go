@@ -54,6 +54,23 @@ func (c changer) populate() {
 	}
 }
 
+func (c changer) changeSomeThings() {
+	for range changesPerRound {
+		c.changeSomething()
+	}
+}
+
+// flicker makes a group that is not Ready healthy for a moment. A controller that replays its backlog turns it Ready.
+func (c changer) flicker() {
+	for _, index := range c.random.Perm(groupCount) {
+		if leaves := c.leaves(groupName(index)); len(leaves) > 0 && !saysReady(c.now().groups[groupName(index)]) {
+			c.mendAll(leaves)
+			c.spoil(pick(c.random, leaves))
+			return
+		}
+	}
+}
+
 func (c changer) changeSomething() {
 	index := c.random.IntN(groupCount)
 	switch roll := c.random.IntN(100); {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,11 +16,17 @@ import (
 var (
 	seed       = flag.Uint64("seed", 1, "the seed of the faults and changes")
 	faultCount = flag.Int("faults", len(faults), "how many faults to inject")
+	only       = flag.String("only", "", "a regular expression that picks sorts of faults by name")
 )
 
 const changesPerRound = 5
 
 func TestChaos(t *testing.T) {
+	picked := regexp.MustCompile(*only)
+	sorts := slices.DeleteFunc(slices.Clone(faults), func(sort fault) bool { return !picked.MatchString(sort.name) })
+	if len(sorts) == 0 {
+		t.Fatalf("no sort of fault matches %q", *only)
+	}
 	s := newStage(t)
 	outcome := &report{seed: *seed, recoveries: map[string][]time.Duration{}, handOvers: map[string][]time.Duration{}}
 	defer func() { t.Logf("\n%s", outcome) }()
@@ -32,7 +39,7 @@ func TestChaos(t *testing.T) {
 	start.populate()
 	s.must(errors.Join(s.awaitTruth().wrongStatuses()...))
 
-	for i, faults := range plan(random, *faultCount) {
+	for i, faults := range plan(random, sorts, *faultCount) {
 		r := &round{stage: s, random: rand.New(rand.NewPCG(*seed, uint64(i+1))), report: outcome, blind: map[string]bool{}}
 		if r.play(faults); outcome.wrong > 0 {
 			return // Later rounds would wait for the same groups.
@@ -47,8 +54,10 @@ func (r *round) play(faults []fault) {
 		names, heals = append(names, fault.name), append(heals, fault.inject(r))
 	}
 	changes := changer{r.startHistory(r.blind), r.random}
-	for range changesPerRound {
-		changes.changeSomething()
+	changes.paused, changes.undone = r.paused, r.undone
+	changes.changeSomeThings()
+	if r.paused {
+		changes.flicker()
 	}
 	changes.flipCanaries()
 	r.changedUntil = time.Now()
@@ -57,6 +66,9 @@ func (r *round) play(faults []fault) {
 	}
 	last := r.awaitTruth()
 	recovery := time.Since(r.changedUntil)
+	for _, end := range r.lasting {
+		end()
+	}
 	// Between the rounds, since a process that starts into an outage rightly exits.
 	for _, replica := range r.ended {
 		r.must(replica.Restart())

@@ -16,7 +16,9 @@ type fault struct {
 	// share is how many of every hundred faults are of this sort.
 	share int
 	// total faults leave no controller at work. A round has at most one, its last.
-	total  bool
+	total bool
+	// alone is true if it needs a controller that is at work, and so a round of its own.
+	alone  bool
 	inject func(*round) (heal func())
 }
 
@@ -26,19 +28,23 @@ var (
 )
 
 var faults = []fault{
-	{name: "connections cut", share: 14, inject: (*round).cut},
-	{name: "429 for one kind", share: 14, inject: hideKind(throttled)},
-	{name: "500 for one kind", share: 14, inject: hideKind(broken)},
-	{name: "429 for writes", share: 8, inject: failing(proxy.Request.IsStatusWrite, throttled)},
-	{name: "500 for writes", share: 8, inject: failing(proxy.Request.IsStatusWrite, broken)},
-	{name: "500 for discovery and CRDs", share: 8, inject: failing(isAboutTypes, broken)},
+	{name: "connections cut", share: 9, inject: (*round).cut},
+	{name: "429 for one kind", share: 11, inject: hideKind(throttled)},
+	{name: "500 for one kind", share: 11, inject: hideKind(broken)},
+	{name: "429 for writes", share: 6, inject: failing(proxy.Request.IsStatusWrite, throttled)},
+	{name: "500 for writes", share: 6, inject: failing(proxy.Request.IsStatusWrite, broken)},
+	{name: "500 for discovery and CRDs", share: 6, inject: failing(isAboutTypes, broken)},
 	{name: "500 for reading groups", share: 6, inject: failing(proxy.For("resourcegroups", "list", "watch"), broken)},
+	{name: "undecodable objects", share: 6, inject: (*round).storeUndecodable},
 	{name: "connections refused", share: 7, total: true, inject: (*round).refuse},
 	{name: "429 for everything", share: 4, total: true, inject: hideAll(throttled)},
 	{name: "500 for everything", share: 4, total: true, inject: hideAll(broken)},
 	{name: "leader stopped", share: 6, total: true, inject: endLeader("SIGTERM")},
 	{name: "leader killed", share: 4, total: true, inject: endLeader("SIGKILL")},
 	{name: "kube-apiserver restarted", share: 3, total: true, inject: (*round).restartAPIServer},
+	{name: "both replicas paused", share: 5, total: true, inject: (*round).pauseBoth},
+	{name: "leader paused past its lease", share: 3, total: true, inject: (*round).pauseLeader},
+	{name: "etcd restored", share: 3, total: true, alone: true, inject: (*round).restoreEtcd},
 }
 
 func isAboutTypes(r proxy.Request) bool {
@@ -46,12 +52,12 @@ func isAboutTypes(r proxy.Request) bool {
 }
 
 // plan deals a number of faults into rounds. Every sort comes once before any comes twice.
-func plan(random *rand.Rand, number int) (rounds [][]fault) {
+func plan(random *rand.Rand, sorts []fault, number int) (rounds [][]fault) {
 	var hundred []fault
-	for _, sort := range faults {
+	for _, sort := range sorts {
 		hundred = append(hundred, slices.Repeat([]fault{sort}, sort.share)...)
 	}
-	deck := slices.Clone(faults)
+	deck := slices.Clone(sorts)
 	for len(deck) < number {
 		deck = append(deck, pick(random, hundred))
 	}
@@ -59,7 +65,9 @@ func plan(random *rand.Rand, number int) (rounds [][]fault) {
 	for deck = deck[:number]; len(deck) > 0; {
 		size := min(1+random.IntN(3), len(deck))
 		if first := slices.IndexFunc(deck[:size], func(f fault) bool { return f.total }); first >= 0 {
-			size = first + 1
+			if size = first + 1; deck[first].alone {
+				size = max(first, 1)
+			}
 		}
 		rounds, deck = append(rounds, deck[:size]), deck[size:]
 	}
@@ -76,6 +84,12 @@ type round struct {
 	changedUntil time.Time
 	// ended holds the replicas that a fault stopped or killed.
 	ended []replica
+	// paused is true if no change reached a controller before the last was made.
+	paused bool
+	// undone holds the states that a restore took back.
+	undone []truth
+	// lasting ends the faults that the controller must be right in spite of.
+	lasting []func()
 }
 
 func (r *round) blindAll() {

@@ -21,6 +21,9 @@ type history struct {
 	writes watch.Interface
 	// blind holds the kinds that the controller knew it could not see during the changes.
 	blind map[string]bool
+	// paused and undone are the round's.
+	paused bool
+	undone []truth
 }
 
 func (s *stage) startHistory(blind map[string]bool) *history {
@@ -28,7 +31,7 @@ func (s *stage) startHistory(blind map[string]bool) *history {
 	h := &history{stage: s, states: []truth{s.readTruth()}, blind: blind}
 	from := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: strconv.FormatUint(h.now().revision, 10)}}
 	s.eventually("a watch of groups", func() (err error) {
-		h.writes, err = s.cluster.Client.Watch(s.ctx, &v1alpha1.ResourceGroupList{}, from)
+		h.writes, err = s.cluster.Client.Watch(s.ctx, &v1alpha1.ResourceGroupList{}, from, client.InNamespace(namespace))
 		return err
 	})
 	return h
@@ -66,7 +69,7 @@ func (h *history) audit(last truth) (result audit) {
 		}
 		result.statuses++
 		states := h.statesBefore(group)
-		result.falseClaims = append(result.falseClaims, inventedEntries(group, states)...)
+		result.falseClaims = append(result.falseClaims, inventedEntries(group, slices.Concat(h.undone, states))...)
 		if saysReady(group) && !saysReady(before) {
 			result.turnedReady++
 			if !h.mayTurnReady(group, states) {
@@ -124,6 +127,10 @@ func inventedEntries(group *v1alpha1.ResourceGroup, states []truth) (invented []
 // were Current. Live watches are not ordered among themselves, so for a member
 // that the controller could see, any earlier moment of the round will do.
 func (h *history) mayTurnReady(group *v1alpha1.ResourceGroup, states []truth) bool {
+	if h.paused && len(states) == len(h.states) {
+		// The controller knows that it was away, so only the present will do.
+		return h.readyAtEnd(group, states)
+	}
 	for end := range states {
 		if h.readyAtEnd(group, states[:end+1]) {
 			return true

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -81,7 +82,7 @@ func (s *stage) readMembers(into *truth) error {
 
 func (s *stage) readGroups(into *truth) error {
 	list := &v1alpha1.ResourceGroupList{}
-	if err := s.cluster.Client.List(s.ctx, list); err != nil {
+	if err := s.cluster.Client.List(s.ctx, list, client.InNamespace(namespace)); err != nil {
 		return err
 	}
 	into.groups, into.revision = map[string]*v1alpha1.ResourceGroup{}, s.revisionOf(list.ResourceVersion)
