@@ -17,10 +17,10 @@ type Marks struct {
 	IgnoreMutation    bool
 }
 
-// MarksOf reads the marks from an object's annotations.
+// MarksOf reads the marks from an object's annotations. They are bounded, since every watched object has its own.
 func MarksOf(annotations map[string]string) Marks {
 	return Marks{
-		OwningInventory: annotations[kpt.AnnotationOwningInventory],
+		OwningInventory: groupstatus.Message(annotations[kpt.AnnotationOwningInventory]),
 		Token:           groupstatus.Message(annotations[kpt.AnnotationSyncToken]),
 		SourceHash:      groupstatus.SourceHash(annotations[kpt.AnnotationSyncToken]),
 		IgnoreMutation:  annotations[kpt.AnnotationMutation] == kpt.MutationIgnore,
