@@ -84,7 +84,7 @@ func dashboardQueries(t *testing.T, namespace string) map[string][]string {
 	if err := json.Unmarshal(readMonitoringFile(t, monitoringComponent+"dashboard.json"), &dashboard); err != nil {
 		t.Fatal(err)
 	}
-	variables := strings.NewReplacer("$namespace", namespace, "$__rate_interval", "5m", "$__range", "3h")
+	variables := strings.NewReplacer("$namespace", namespace, "$__rate_interval", "5m", "$__range_s", "10800", "$__range", "3h")
 	queries := map[string][]string{}
 	for _, panel := range dashboard.Panels {
 		for _, target := range panel.Targets {
@@ -138,11 +138,22 @@ func TestDashboardOnARealPrometheus(t *testing.T) {
 	late := f.ConfigMap("late")
 	f.Update(shop, func() { shop.Spec = f.Group("shop", settings, late).Spec })
 	f.AwaitGroup("shop", framework.MemberIs("late", v1alpha1.NotFound))
+	succeeded := fmt.Sprintf(`rollcall_group_rollouts_total{outcome="Succeeded",resourcegroup="%s/shop"}`, f.Namespace)
+	awaitQuery(f, server, succeeded, 0)
 	f.Create(late)
+	awaitQuery(f, server, succeeded, 1)
+	f.Delete(late)
+	f.Eventually("an outage", func() error {
+		if outcome := f.Kubectl("get", "rgh", "shop", "-n", f.Namespace, "-o=jsonpath={.entries[0].outcome}"); outcome != "Ongoing" {
+			return errors.New(outcome)
+		}
+		return nil
+	})
+	f.Create(f.ConfigMap("late"))
 
 	awaitPanels(f, server, f.Namespace, map[string][]float64{
 		"Leaders": {1}, "Groups": {3}, "Not Ready": {2}, "Stalled": {1}, "Unwatched kinds": {1}, "Panics": {0},
-		"Members not Current": {1, 1}, "Members by status": {1, 1, 2},
+		"Failure rate": {0}, "Members not Current": {1, 1}, "Members by status": {1, 1, 2},
 	})
 	for title, queries := range dashboardQueries(t, ".+") {
 		for _, query := range queries {

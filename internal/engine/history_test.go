@@ -65,6 +65,11 @@ func (s *story) play(steps string) {
 			s.h.Edit(shop, func(group *kpt.ResourceGroup) {
 				group.UID, group.Generation, group.Status = group.UID+"+", 0, kpt.ResourceGroupStatus{}
 			})
+		case "kpt":
+			s.h.Edit(shop, func(group *kpt.ResourceGroup) {
+				group.Labels = map[string]string{kpt.LabelInventoryID: "shop"}
+				group.Status.ResourceStatuses = []kpt.ResourceStatus{{ObjectRef: group.Spec.Resources[0], Status: kpt.Unknown, Strategy: kpt.StrategyApply, Actuation: kpt.Actuation(what)}}
+			})
 		case "delete":
 			s.h.Cluster.Delete(s.web())
 		case "start":
@@ -139,6 +144,9 @@ func TestWhatAHistoryRecords(t *testing.T) {
 		"an image changes under a revision": {found + "apply 2, 8s, up, 11s", "1 Succeeded web:1>web:2"},
 		"an image replaces the declared":    {found + "apply 2, create 2, up, 1m, apply 3, up, 11s", good + "; 2 Ongoing TemplateReplaced web:2>web:3"},
 		"a group without a revision":        {"start, apply 1, name , up, 1m, apply 2, refused, 1m, apply 3, up, 11s", "Succeeded >web:1; Failed FailedCreate web:1>web:2; Succeeded web:2>web:3"},
+
+		"kpt applies the same again": {"apply 1, up, name , 1m, start, 1m, kpt Pending, 3m, kpt Succeeded, 1h", ""},
+		"kpt applies a new image":    {"apply 1, up, name , 1m, start, 1m, kpt Pending, apply 2, 20s, up, kpt Succeeded, 15s", "Succeeded web:1>web:2"},
 
 		"a scale-up":                 {found + "rolling, 110s, up, 1h", ""},
 		"one scale-up after another": {found + "rolling, 110s, up, 1s, rolling, 110s, up, 1h", ""},

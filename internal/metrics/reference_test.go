@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/metrics"
 )
@@ -20,6 +21,8 @@ func TestManualListsEveryMetric(t *testing.T) {
 	}
 	store := leaderStore()
 	store.ObserveReconcile("FinishReconciling", 0)
+	store.TrackGroup(types.NamespacedName{})
+	store.TrackRollouts(types.NamespacedName{})
 	var want []string
 	for _, metric := range metrics.Catalog() {
 		want = append(want, referenceRow(metric, store.Snapshot()))

@@ -76,7 +76,7 @@ func TestChecksumsCoverEveryFileAndRepeat(t *testing.T) {
 
 	var want []string
 	for _, name := range append(slices.Collect(maps.Values(archiveNames)), "rollcall.yaml", "rollcall-1.2.3.tgz", "install.yaml",
-		"crds/kpt.dev_resourcegroups.yaml", "crds/rollcall.dev_healthrules.yaml") {
+		"crds/kpt.dev_resourcegroups.yaml", "crds/rollcall.dev_healthrules.yaml", "crds/rollcall.dev_notifiers.yaml", "crds/rollcall.dev_resourcegrouphistories.yaml") {
 		want = append(want, fmt.Sprintf("%x  %s\n", sha256.Sum256(contentOf(t, again, "dist/"+name)), name))
 	}
 	slices.Sort(want)

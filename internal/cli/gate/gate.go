@@ -25,9 +25,6 @@ const (
 	Superseded
 )
 
-// mirrorLag is how long a failure must last if it may be of the revision before.
-const mirrorLag = 2 * time.Second
-
 // Options say what is awaited.
 type Options struct {
 	// Revision is empty for any.
@@ -210,7 +207,7 @@ func holdFailed(decision *Decision, rulings map[*groupstatus.Node]ruling) {
 	decision.Deferred = rulings[decision.Decisive[0]].deferred
 	decision.Timed = !slices.ContainsFunc(decision.Decisive, func(n *groupstatus.Node) bool { return !rulings[n].timed })
 	if !slices.ContainsFunc(decision.Decisive, func(n *groupstatus.Node) bool { return !rulings[n].uncertain }) {
-		decision.Hold = mirrorLag
+		decision.Hold = groupstatus.MirrorLag
 	}
 }
 

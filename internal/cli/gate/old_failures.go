@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
-
-// recoveryTime is how long an old failure gets, unless FailAfter is set.
-const recoveryTime = time.Minute
 
 // oldFailures has the members that were Failed when their group was first seen up to date, and still are.
 type oldFailures struct {
@@ -44,7 +40,7 @@ func (g *Gate) ruleOnFailure(tree *groupstatus.Node, root *root) ruling {
 		return ruled
 	}
 	ruled.timed = true
-	chance := cmp.Or(g.FailAfter, recoveryTime)
+	chance := cmp.Or(g.FailAfter, groupstatus.RecoveryTime)
 	if !g.expired && g.now.Sub(cmp.Or(root.appliedAt, g.now)) < chance {
 		ruled.deferred = fmt.Sprintf("the failure in %s is older than this %s, and gets %s to recover", tree.Path(), g.baseline(), chance)
 	}
