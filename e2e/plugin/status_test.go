@@ -29,6 +29,27 @@ func TestPluginStatusWatchPrintsChanges(t *testing.T) {
 	run.awaitOutput("/other: Ready")
 }
 
+func TestWatchingProblemsTellsOfARecovery(t *testing.T) {
+	f := framework.New(t)
+	group := reportedGroup(f, "shop", v1alpha1.Current)
+	run := startPlugin(f, "status", "--watch", "--problems")
+	run.awaitOutput("no problems")
+	report(f, group, v1alpha1.Failed)
+	run.awaitOutput("/shop: Failed")
+	report(f, group, v1alpha1.Current)
+	run.awaitOutput("/shop: Ready")
+}
+
+func TestComputedGroupsCanBeFound(t *testing.T) {
+	f := framework.New(t)
+	startPlugin(f, "status", "--direct").expectExit(0, "no group found", "-f DIR makes one")
+	installRelease(f, "podinfo", "{apiVersion: v1, kind: ConfigMap, metadata: {name: absent}}")
+	startPlugin(f, "status", "podinfo", "--direct").expectExit(4, "did you mean release-podinfo?")
+	startPlugin(f, "wait", "--release", "podinf", "--timeout", "0").expectExit(2, "did you mean release-podinfo?")
+	startPlugin(f, "status", "--direct", "--problems", "-o", "name").expectExit(0, "resourcegroup.kpt.dev/release-podinfo")
+	startPlugin(f, "__complete", "status", "--direct", f.Namespace+"/").expectExit(0, f.Namespace+"/release-podinfo")
+}
+
 func TestPluginStatusLeavesASilentClusterBehind(t *testing.T) {
 	f := framework.New(t)
 	reportedGroup(f, "shop", v1alpha1.Current)

@@ -82,6 +82,7 @@ func (a *app) check(options checkOptions) error {
 		return err
 	}
 
+	defer tightenHeap()()
 	judge, facts := health.NewJudge(rules...), health.Facts{Now: time.Now()}
 	var items []*checked
 	allCurrent := true

@@ -13,7 +13,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 
@@ -60,7 +59,7 @@ mirror keeps is never overwritten.`,
   helm template shop ./chart | kubectl rollcall create shop -f - --dry-run -o yaml`,
 		ValidArgsFunction: a.completeStoredGroup,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := cmp.Or(options.validate(args), refuseEmpty(cmd, "revision")); err != nil {
+			if err := cmp.Or(refuseEmpty(cmd, "kustomize"), options.validate(args), refuseEmpty(cmd, "revision")); err != nil {
 				return err
 			}
 			return a.create(cmd.Context(), args[0], options)
@@ -80,7 +79,7 @@ func (o *createOptions) validate(args []string) error {
 	switch {
 	case len(args) != 1:
 		return fmt.Errorf("expected one NAME for the group, got %d arguments; put -f before each file", len(args))
-	case len(validation.IsDNS1123Subdomain(args[0])) > 0:
+	case !isGroupName(args[0]):
 		return fmt.Errorf("%q cannot name a group: use at most 253 lower-case letters, digits, '-' and '.'", args[0])
 	case !slices.Contains(dryRunModes, o.dryRun):
 		return fmt.Errorf("--dry-run must be one of %s", strings.Join(dryRunModes, ", "))
@@ -98,6 +97,7 @@ func (a *app) create(ctx context.Context, name string, options createOptions) er
 	if err != nil {
 		return err
 	}
+	defer tightenHeap()()
 	members, err := a.input(options.manifests).Members(kpt.GroupRef{Namespace: namespace, Name: name})
 	if err != nil {
 		return err

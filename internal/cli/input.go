@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -41,6 +42,13 @@ func (f *inputFlags) validate() error {
 }
 
 func (f *inputFlags) readsStdin() bool { return slices.Contains(f.paths, "-") }
+
+// tightenHeap trades some time for memory until it is undone: by default the
+// heap doubles before it is collected, which a large input cannot afford.
+func tightenHeap() (undo func()) {
+	before := debug.SetGCPercent(40)
+	return func() { debug.SetGCPercent(before) }
+}
 
 func (a *app) input(f inputFlags) manifest.Input {
 	return manifest.Input{

@@ -119,7 +119,7 @@ func (a *app) status(ctx context.Context, clusters []cluster, options *statusOpt
 		return missing
 	}
 	if len(options.shown(nodes)) == 0 && !options.format.structured() {
-		a.say("note", options.nothingShown(clusters, nodes))
+		a.say("note", options.nothingShown(clusters, views, nodes))
 		return missing
 	}
 	if nodes = options.shown(nodes); options.format == formatName {

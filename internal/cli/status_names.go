@@ -11,7 +11,7 @@ import (
 const formatName format = "name"
 
 // printNames prints each group once, in a form that status and wait take back. A
-// name cannot say that a cluster was not read, so that is an error.
+// name cannot say that a cluster or a source of groups was not read, so that is an error.
 func (a *app) printNames(clusters []cluster, nodes []*groupstatus.Node, options *statusOptions) error {
 	var out strings.Builder
 	var unread []*groupstatus.Node
@@ -21,7 +21,7 @@ func (a *app) printNames(clusters []cluster, nodes []*groupstatus.Node, options 
 		if node.Namespace == home && !options.allNamespaces {
 			name = resourcePrefix + node.Name
 		}
-		if node.Name == "" {
+		if !isGroupName(node.Name) {
 			unread = append(unread, node)
 		} else if !printed[name] {
 			printed[name] = true

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rollcall.dev/rollcall/internal/cli/query"
 	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/internal/tree"
 )
@@ -23,9 +24,9 @@ func (o *statusOptions) shown(nodes []*groupstatus.Node) []*groupstatus.Node {
 }
 
 // nothingShown explains an empty answer. It takes the nodes from before --problems.
-func (o *statusOptions) nothingShown(clusters []cluster, nodes []*groupstatus.Node) string {
+func (o *statusOptions) nothingShown(clusters []cluster, views []query.View, nodes []*groupstatus.Node) string {
 	if len(nodes) == 0 {
-		return o.nothingFound(o.commonNamespace(clusters)) + o.howToGetGroups()
+		return o.nothingFound(o.commonNamespace(clusters)) + o.howToGetGroups(views)
 	}
 	text := fmt.Sprintf("no problems: all %d groups are Ready", len(nodes))
 	if len(nodes) == 1 {
@@ -37,13 +38,16 @@ func (o *statusOptions) nothingShown(clusters []cluster, nodes []*groupstatus.No
 	return text
 }
 
-func (o *statusOptions) howToGetGroups() string {
+func (o *statusOptions) howToGetGroups(views []query.View) string {
 	if o.selector != "" {
 		return ""
 	}
 	text := "."
 	if !o.allNamespaces {
 		text += " -A looks in all namespaces."
+	}
+	if o.direct || !slices.ContainsFunc(views, func(view query.View) bool { return !view.FellBack }) {
+		return text + " Groups come from Helm, Flux, Argo CD and workloads, and -f DIR makes one of any manifests"
 	}
 	return text + " --direct shows what is deployed, with no stored groups." +
 		` To get groups, run "kubectl rollcall create NAME -f DIR", or start the controller with --mirror`

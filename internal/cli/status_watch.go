@@ -128,7 +128,7 @@ func (w *statusWatch) show() error {
 func (w *statusWatch) text() (string, error) {
 	shown := w.shown(w.nodes)
 	if len(shown) == 0 && !w.format.structured() {
-		return tree.Plain(w.nothingShown(w.clusters, w.nodes)) + "\n", nil
+		return tree.Plain(w.nothingShown(w.clusters, w.views, w.nodes)) + "\n", nil
 	}
 	return w.render(w.out.style(), shown)
 }

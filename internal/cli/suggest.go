@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	hintTimeout    = 3 * time.Second
+	hintTimeout    = 5 * time.Second
 	maxHints       = 3
 	maxSuggestions = 3
 	maxTypos       = 2
@@ -31,7 +31,7 @@ const (
 // refuses. It reports whether there were such names.
 func (a *app) sayHints(ctx context.Context, c cluster, f *selectionFlags, view query.View) bool {
 	refused := apierrors.IsForbidden(view.Trouble)
-	if !refused && (view.Trouble != nil || view.Loading) {
+	if f.manifests.given() || (!refused && (view.Trouble != nil || view.Loading)) {
 		return false
 	}
 	missing := slices.DeleteFunc(slices.Clone(f.names), func(typed kpt.GroupRef) bool {

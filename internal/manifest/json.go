@@ -21,6 +21,11 @@ func (r *rawJSON) UnmarshalJSON(data []byte) error {
 // parseJSON reads one JSON value, or a stream of them as jq prints it. Like
 // kubectl, it reads on as YAML if the first or second value is not JSON.
 func (p *parser) parseJSON(text []byte) error {
+	if json.Valid(text) { // A decoder would keep a copy.
+		value := bytes.TrimLeft(text, " \t\n")
+		_, content := piece{text: text, line: 1}.cut(len(text) - len(value))
+		return p.visit(document{origin: origin{file: p.file, document: 1, line: content.line}, value: rawJSON(value).outline()})
+	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	line, counted := 1, 0
 	lineAt := func(offset int) int {

@@ -92,6 +92,6 @@ func (f *Fallback) lacksCRD(ctx context.Context) bool {
 }
 
 func withFallbackNote(view query.View) query.View {
-	view.Notes = slices.Concat([]string{fallbackNote}, view.Notes)
+	view.FellBack, view.Notes = true, slices.Concat([]string{fallbackNote}, view.Notes)
 	return view
 }

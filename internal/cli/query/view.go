@@ -47,6 +47,8 @@ type View struct {
 	Ordered bool
 	// ServerAhead is how far the API server's clock is ahead of ours, to the second. Only Follow sets it.
 	ServerAhead time.Duration
+	// FellBack means that the groups are computed, because the cluster can store none.
+	FellBack bool
 	// Notes are for the user, who should see each once: what could not be read, and how to go on.
 	Notes []string
 }
