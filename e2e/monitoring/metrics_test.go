@@ -63,13 +63,18 @@ func TestRealAgentsGetEveryMetricUntilItsGroupIsDeleted(t *testing.T) {
 	agents, setup := startMetricsAgents(f)
 	want := createCountedGroup(f)
 	createStalledGroup(f)
-	f.Create(f.Group("repo-sync"))
+	owned := f.Group("repo-sync")
+	owned.Labels["app.kubernetes.io/team"], owned.Spec.Descriptor = "payments", &v1alpha1.Descriptor{Revision: "v2"}
+	f.Create(owned)
+	setup.Flags = append(setup.Flags, "--propagate-labels=app.kubernetes.io/team")
 	f.StartControllerWith(setup)
 
 	broken := f.AwaitGroup("broken", framework.IsStalled(v1alpha1.ReasonComponentFailed))
 	stalledSince := v1alpha1.FindCondition(broken.Status.Conditions, v1alpha1.ConditionStalled).LastTransitionTime
 	want["resource_group_total{}"] = 3
 	want["rollcall_leader{}"] = 1
+	const info = "rollcall_group_info{app_kubernetes_io_team=payments,exported_namespace=%s,reason=AllCurrent,resourcegroup=%[1]s/repo-sync,revision=v2,status=Ready}"
+	want[fmt.Sprintf(info, f.Namespace)] = 1
 	want[pipelineSeries(f, "")] = 0
 	want[pipelineSeries(f, "-broken-6")] = 1
 	want[groupSeries(f, "rollcall_group_ready", "repo-sync")] = 1

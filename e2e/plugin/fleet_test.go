@@ -14,6 +14,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"rollcall.dev/rollcall/e2e/framework"
+	"rollcall.dev/rollcall/e2e/framework/controlplane"
 	"rollcall.dev/rollcall/e2e/framework/proxy"
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -28,11 +29,16 @@ type site struct {
 
 // startFleet returns a site for each context, and a way to run the plugin with their kubeconfig.
 func startFleet(f *framework.Fixture, contexts ...string) ([]site, func(args ...string) *pluginRun) {
+	return startFleetOn(f, slices.Repeat([]*controlplane.ControlPlane{f.Cluster}, len(contexts)), contexts...)
+}
+
+func startFleetOn(f *framework.Fixture, clusters []*controlplane.ControlPlane, contexts ...string) ([]site, func(args ...string) *pluginRun) {
 	kubeconfig, path := clientcmdapi.NewConfig(), filepath.Join(f.T.TempDir(), "fleet")
 	sites := make([]site, len(contexts))
 	for i, name := range contexts {
-		sites[i] = site{Fixture: framework.On(f.T, f.Cluster), between: f.StartProxy()}
-		config := sites[i].between.Config(f.Cluster.Admin())
+		on := framework.On(f.T, clusters[i])
+		sites[i] = site{Fixture: on, between: on.StartProxy()}
+		config := sites[i].between.Config(clusters[i].Admin())
 		kubeconfig.Clusters[name] = &clientcmdapi.Cluster{Server: config.Host, CertificateAuthorityData: config.CAData}
 		kubeconfig.AuthInfos[name] = &clientcmdapi.AuthInfo{Token: config.BearerToken}
 		kubeconfig.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: name, Namespace: sites[i].Namespace}
@@ -192,4 +198,35 @@ func TestFleetWatchLeavesASilentClusterBehind(t *testing.T) {
 	release()
 	run.awaitOutput("silent: " + sites[1].Namespace + "/shop: Ready")
 	run.awaitOutput("silent: the groups can be read")
+}
+
+func TestFleetWithAndWithoutAController(t *testing.T) {
+	f := framework.NewWithCluster(t, controlplane.Options{NoCRDs: true})
+	installed, err := controlplane.Start(f.Ctx, controlplane.Options{})
+	f.Must(err)
+	t.Cleanup(func() { f.Must(installed.Stop()) })
+	sites, plugin := startFleetOn(f, []*controlplane.ControlPlane{f.Cluster, installed}, "bare", "installed")
+	bare, served := sites[0], sites[1]
+	served.StartControllerWith(framework.ControllerSetup{
+		Unfiltered: true, Flags: []string{"--namespace=" + served.Namespace, "--mirror=helm", "--propagate-labels=team"},
+	})
+	for _, s := range sites {
+		s.Kubectl("label", "namespace", s.Namespace, "team=payments")
+		installRelease(s.Fixture, "shop", loginManifest)
+	}
+	for _, groups := range []string{"release-shop", "--release=shop", "--selector=team=payments"} {
+		plugin("wait", groups, "--contexts=*", "--revision=1.4.2").expectExit(0, "✓ bare: ", "✓ installed: ")
+	}
+	for _, flags := range [][]string{{"release-shop"}, {"--direct"}} {
+		run := plugin(append([]string{"status", "--contexts=*", "-L", "team"}, flags...)...)
+		run.expectExit(0)
+		run.expectLines(`^bare .* release-shop +Ready .*1\.4\.2.* payments$`, `^installed .* release-shop +Ready .*1\.4\.2.* payments$`)
+	}
+
+	// Objects without a namespace are looked for in each context's own.
+	const settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}"
+	run := plugin("wait", "-k", applied(served.Fixture, settings), "--contexts=*")
+	run.awaitOutput("bare: " + bare.Namespace + "/manifests: NotReady")
+	applied(bare.Fixture, settings)
+	run.expectExit(0, "✓ bare: ", "✓ installed: ")
 }

@@ -28,6 +28,7 @@ func newGroupRow(key types.NamespacedName, g Group) *groupRow {
 		row.byStatus[i] = g.ByStatus[status]
 	}
 	row.ByStatus = nil
+	row.Info.Reason, row.Info.Revision = labelValue(g.Info.Reason), labelValue(g.Info.Revision)
 	return row
 }
 

@@ -12,7 +12,7 @@ const infoName = "rollcall_group_info"
 // Info is what the info metric says of a group.
 type Info struct {
 	Status, Reason, Revision string
-	// Labels are all of the group's. They must not change afterwards.
+	// Labels are all of the group's. The store keeps only those that it exports.
 	Labels map[string]string
 }
 
@@ -22,8 +22,8 @@ func infoMetric(keys ownerlabels.Keys) Metric {
 		"resourcegroup":      func(g *groupRow) string { return g.label },
 		"exported_namespace": func(g *groupRow) string { return g.namespace },
 		"status":             func(g *groupRow) string { return g.Info.Status },
-		"reason":             func(g *groupRow) string { return labelValue(g.Info.Reason) },
-		"revision":           func(g *groupRow) string { return labelValue(g.Info.Revision) },
+		"reason":             func(g *groupRow) string { return g.Info.Reason },
+		"revision":           func(g *groupRow) string { return g.Info.Revision },
 	}
 	for _, key := range keys {
 		values[ownerlabels.MetricLabel(key)] = func(g *groupRow) string { return labelValue(g.Info.Labels[key]) }

@@ -103,6 +103,7 @@ func (s *Store) SetGroup(key types.NamespacedName, g Group) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, tracked := s.groups[key]; tracked {
+		row.Info.Labels = s.exported.Pick(g.Info.Labels)
 		s.groups[key] = row
 	}
 }

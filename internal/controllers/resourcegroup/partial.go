@@ -48,7 +48,7 @@ func (p *pass) runPastLimit(ctx context.Context) (again time.Time) {
 		again, p.history.lastWrite = p.run(ctx), stored{}
 	}
 	if status := p.object.Status; !handingBack && kpt.FindCondition(status.Conditions, groupstatus.ConditionPastLimit) != nil && p.history.decision.Hold == "" {
-		p.Metrics.SetGroup(p.key, summarize(computed{status: status}, p.withStatus(status)))
+		p.Metrics.SetGroup(p.key, summarize(computed{status: status}, p.stored))
 	}
 	return again
 }
