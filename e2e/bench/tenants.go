@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"rollcall.dev/rollcall/e2e/framework/objects"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -36,6 +35,10 @@ func absentConfigMap(group, i int) kpt.ObjectRef {
 
 func madeUpKind(group, i int) kpt.ObjectRef {
 	return kpt.ObjectRef{Kind: fmt.Sprintf("K%dx%d", group, i), Name: "a"}
+}
+
+func floodGroup(n int) *kpt.ResourceGroup {
+	return objects.Group(tenantNamespace, fmt.Sprintf("flood-%02d", n))
 }
 
 func hasStatus(s sighting) bool { return s.group.Status.ObservedGeneration == s.group.Generation }
@@ -70,7 +73,7 @@ func (f flood) measure(ctx context.Context, b *bench) (rows []row, err error) {
 	if err != nil || !f.awaitReturn {
 		return rows, err
 	}
-	left, err := memoryLeft(ctx, b.site, running.subject, before.resident)
+	left, err := f.memoryLeft(ctx, b.site, running.subject, before.resident)
 	return append(rows, left), err
 }
 
@@ -85,7 +88,7 @@ func (f flood) store(ctx context.Context, s *site) error {
 	}
 	groups := make([]*kpt.ResourceGroup, f.groups)
 	for n := range groups {
-		groups[n] = objects.Group(tenantNamespace, fmt.Sprintf("flood-%02d", n))
+		groups[n] = floodGroup(n)
 		for i := range f.size {
 			groups[n].Spec.Resources = append(groups[n].Spec.Resources, f.member(n, i))
 		}
@@ -97,9 +100,12 @@ func (f flood) store(ctx context.Context, s *site) error {
 	return err
 }
 
-func memoryLeft(ctx context.Context, s *site, running *subject, before mebibytes) (row, error) {
-	if err := s.cluster.Client.DeleteAllOf(ctx, &kpt.ResourceGroup{}, client.InNamespace(tenantNamespace)); err != nil {
-		return row{}, err
+func (f flood) memoryLeft(ctx context.Context, s *site, running *subject, before mebibytes) (row, error) {
+	// One request for all of them could time out.
+	for n := range f.groups {
+		if err := s.cluster.Client.Delete(ctx, floodGroup(n)); err != nil {
+			return row{}, err
+		}
 	}
 	var now usage
 	deleted := time.Now()
