@@ -27,6 +27,16 @@ func (p plan) play(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if len(p.drills) > 0 {
+		err = p.score(ctx)
+	}
+	if p.commitStatuses && ctx.Err() == nil {
+		err = errors.Join(err, drills.PlayCommitStatuses(ctx, sandbox.Logs(), os.Stdout))
+	}
+	return err
+}
+
+func (p plan) score(ctx context.Context) error {
 	scores, err := p.playGates(ctx)
 	fmt.Println()
 	for _, score := range scores {

@@ -23,6 +23,8 @@ const imageArchive, chart = "rollcall-image.tar", "./chart"
 type plan struct {
 	drills []drills.Drill
 	gates  []drills.Gate
+	// commitStatuses is played last, and by Rollcall alone.
+	commitStatuses bool
 }
 
 func main() {
@@ -59,7 +61,8 @@ func newPlan(only, gate string, failAfter time.Duration) (plan, error) {
 		return plan{}, fmt.Errorf("ONLY: %w", err)
 	}
 	picked := slices.DeleteFunc(slices.Clone(drills.All), func(d drills.Drill) bool { return !pattern.MatchString(d.Name) })
-	if len(picked) == 0 {
+	commitStatuses := pattern.MatchString(drills.CommitStatuses)
+	if len(picked) == 0 && !commitStatuses {
 		return plan{}, fmt.Errorf("ONLY: no drill's name matches %q", only)
 	}
 	rollcall, helm := drills.Rollcall(failAfter), drills.Helm()
@@ -67,5 +70,5 @@ func newPlan(only, gate string, failAfter time.Duration) (plan, error) {
 	if !ok {
 		return plan{}, fmt.Errorf("GATE must be rollcall, direct, helm or both, not %q", gate)
 	}
-	return plan{picked, gates}, nil
+	return plan{picked, gates, commitStatuses}, nil
 }

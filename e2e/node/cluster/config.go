@@ -19,6 +19,8 @@ const (
 	// apiServerIP is that of the Service named kubernetes. With no kube-proxy, the API server listens there itself.
 	apiServerIP  = "10.96.0.1"
 	serviceRange = "10.96.0.0/16"
+	// LoopbackIP is an address of the sandbox's loopback device that pods can reach too.
+	LoopbackIP = apiServerIP
 
 	configDir  = sandbox.Home + "/config/"
 	kubeconfig = configDir + "kubeconfig.yaml"

@@ -10,13 +10,13 @@ import (
 	"rollcall.dev/rollcall/e2e/tools"
 )
 
-// Programs returns all that Start runs in the sandbox, fetching it first if need be.
+// Programs returns all that runs in the sandbox, fetching it first if need be.
 func Programs() (sandbox.Files, error) {
 	paths, err := tools.DebianPrograms(
 		[]string{"containerd", "runc", "containernetworking-plugins", "busybox-static"},
 		"containerd", "containerd-shim-runc-v2", "ctr", "runc", "bridge", "host-local", "loopback", "busybox")
 	errs := []error{err}
-	for _, tool := range []tools.Tool{tools.Etcd, tools.APIServer, tools.ControllerManager, tools.Scheduler, tools.Kubelet, tools.Kubectl, tools.Helm} {
+	for _, tool := range []tools.Tool{tools.Etcd, tools.APIServer, tools.ControllerManager, tools.Scheduler, tools.Kubelet, tools.Kubectl, tools.Helm, tools.Gitea} {
 		path, err := tool.Path()
 		paths, errs = append(paths, path), append(errs, err)
 	}

@@ -57,7 +57,7 @@ func Helm() Gate {
 }
 
 // prepare runs the steps before the wait, and returns the wait.
-func (g Gate) prepare(ctx context.Context, namespace string, revision int, objects Objects) ([]string, error) {
+func (g Gate) prepare(ctx context.Context, namespace, revision string, objects Objects) ([]string, error) {
 	text, err := objects.manifests()
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (g Gate) prepare(ctx context.Context, namespace string, revision int, objec
 	); err != nil {
 		return nil, err
 	}
-	steps, wait := g.commands(chart, manifests, fmt.Sprint("r", revision))
+	steps, wait := g.commands(chart, manifests, revision)
 	for _, step := range steps {
 		if err := cluster.Run(ctx, in(namespace, step...)); err != nil {
 			return nil, err

@@ -56,22 +56,26 @@ func Clear(ctx context.Context, drills []Drill) error {
 	return cluster.Run(ctx, args, []string{"kubectl", "delete", "validatingwebhookconfiguration", webhookName, "--ignore-not-found"})
 }
 
+func newNamespace(ctx context.Context, name string) error {
+	return cluster.Run(ctx,
+		[]string{"kubectl", "create", "namespace", name},
+		in(name, "kubectl", "wait", "--for=create", "serviceaccount/default", "--timeout=2m"),
+	)
+}
+
 func (g Gate) play(ctx context.Context, drill Drill, logs string) (run, error) {
-	if err := cluster.Run(ctx,
-		[]string{"kubectl", "create", "namespace", drill.Name},
-		in(drill.Name, "kubectl", "wait", "--for=create", "serviceaccount/default", "--timeout=2m"),
-	); err != nil {
+	if err := newNamespace(ctx, drill.Name); err != nil {
 		return run{}, err
 	}
 	for i, objects := range drill.Before {
-		if _, err := g.deploy(ctx, Drill{Name: drill.Name, Deploy: objects}, i+1, logs); err != nil {
+		if _, err := g.deploy(ctx, Drill{Name: drill.Name, Deploy: objects}, fmt.Sprint("r", i+1), logs); err != nil {
 			return run{}, err
 		}
 	}
-	return g.deploy(ctx, drill, len(drill.Before)+1, logs)
+	return g.deploy(ctx, drill, fmt.Sprint("r", len(drill.Before)+1), logs)
 }
 
-func (g Gate) deploy(ctx context.Context, drill Drill, revision int, logs string) (run, error) {
+func (g Gate) deploy(ctx context.Context, drill Drill, revision, logs string) (run, error) {
 	wait, err := g.prepare(ctx, drill.Name, revision, drill.Deploy)
 	if err != nil {
 		return run{}, err
@@ -83,7 +87,7 @@ func (g Gate) deploy(ctx context.Context, drill Drill, revision int, logs string
 	go func() { stepped <- runSteps(ctx, drill.Name, drill.Meanwhile) }()
 	r, err := runWait(ctx, wait)
 	log := fmt.Appendf(nil, "$ %s\n%s\nExit code %d after %s\n", strings.Join(wait, " "), r.output, r.exitCode, r.took.Round(time.Second))
-	return r, errors.Join(err, <-stepped, os.WriteFile(filepath.Join(logs, fmt.Sprintf("%s.%d.log", drill.Name, revision)), log, 0o644))
+	return r, errors.Join(err, <-stepped, os.WriteFile(filepath.Join(logs, fmt.Sprintf("%s.%s.log", drill.Name, revision)), log, 0o644))
 }
 
 func runWait(ctx context.Context, wait []string) (run, error) {
