@@ -232,7 +232,7 @@ func TestArgoCDAppOfAppsRollsUpWithoutCycles(t *testing.T) {
 	f := framework.New(t)
 	startMirror(f, "argocd")
 	settings, root, team, shop := f.ConfigMap("settings"), application(f, "root"), application(f, "team"), application(f, "shop")
-	histories := []*framework.GroupHistory{f.Record("application-root"), f.Record("application-team"), f.Record("application-shop")}
+	histories := []*framework.GroupVersions{f.Record("application-root"), f.Record("application-team"), f.Record("application-shop")}
 	f.Create(settings, root, team, shop)
 
 	// Alone, the cycle is cut at the end of the walk from its first name.

@@ -163,7 +163,7 @@ func startAsConfigSync(f *framework.Fixture) framework.Replica {
 func testStandsIn(t *testing.T, f *framework.Fixture) {
 	f.Simulate()
 	longAgo := metav1.NewTime(time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC))
-	histories := map[string]*framework.GroupHistory{}
+	histories := map[string]*framework.GroupVersions{}
 	for i := range 5 {
 		name := fmt.Sprintf("app-%d", i)
 		owned := []string{v1alpha1.AnnotationOwningInventory, name, v1alpha1.AnnotationSyncToken, "abcdef0123"}

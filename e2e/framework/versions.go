@@ -13,8 +13,8 @@ import (
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// GroupHistory holds every version of one group, to show that something never happened.
-type GroupHistory struct {
+// GroupVersions holds every version of one group, to show that something never happened.
+type GroupVersions struct {
 	f    *Fixture
 	name string
 
@@ -25,13 +25,13 @@ type GroupHistory struct {
 
 // Record keeps the present version of a group, if it exists, and every later
 // one. It does not outlast a restart of the API server.
-func (f *Fixture) Record(name string) *GroupHistory {
+func (f *Fixture) Record(name string) *GroupVersions {
 	f.T.Helper()
 	key := f.GroupKey(name)
 	only := []client.ListOption{client.InNamespace(key.Namespace), client.MatchingFields{"metadata.name": key.Name}}
 	present := &v1alpha1.ResourceGroupList{}
 	f.Must(f.Client.List(f.Ctx, present, only...))
-	h := &GroupHistory{f: f, name: name}
+	h := &GroupVersions{f: f, name: name}
 	for i := range present.Items {
 		h.seen = append(h.seen, &present.Items[i])
 	}
@@ -43,7 +43,7 @@ func (f *Fixture) Record(name string) *GroupHistory {
 	return h
 }
 
-func (h *GroupHistory) follow(changes watch.Interface) {
+func (h *GroupVersions) follow(changes watch.Interface) {
 	for event := range changes.ResultChan() {
 		if group, ok := event.Object.(*v1alpha1.ResourceGroup); ok {
 			h.mu.Lock()
@@ -58,7 +58,7 @@ func (h *GroupHistory) follow(changes watch.Interface) {
 
 // Versions returns all versions up to the present one at least, oldest first.
 // The group must exist.
-func (h *GroupHistory) Versions() []*v1alpha1.ResourceGroup {
+func (h *GroupVersions) Versions() []*v1alpha1.ResourceGroup {
 	h.f.T.Helper()
 	latest := h.f.GetGroup(h.name).ResourceVersion
 	var seen []*v1alpha1.ResourceGroup
@@ -79,7 +79,7 @@ func (h *GroupHistory) Versions() []*v1alpha1.ResourceGroup {
 
 // Never fails the test if some version so far passes all the checks. Add
 // IsObserved to leave out versions whose status is about an older spec.
-func (h *GroupHistory) Never(what string, checks ...GroupCheck) {
+func (h *GroupVersions) Never(what string, checks ...GroupCheck) {
 	h.f.T.Helper()
 	for _, group := range h.Versions() {
 		if AllOf(checks...)(group) == nil {
@@ -90,7 +90,7 @@ func (h *GroupHistory) Never(what string, checks ...GroupCheck) {
 }
 
 // Always fails the test unless every version so far passes all the checks.
-func (h *GroupHistory) Always(checks ...GroupCheck) {
+func (h *GroupVersions) Always(checks ...GroupCheck) {
 	h.f.T.Helper()
 	for _, group := range h.Versions() {
 		if err := AllOf(checks...)(group); err != nil {
