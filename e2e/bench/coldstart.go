@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"rollcall.dev/rollcall/e2e/framework/proxy"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -42,7 +43,9 @@ type settled struct {
 }
 
 // settle leaves the controller running.
-func (b *bench) settle(ctx context.Context) (settled, error) {
+func (b *bench) settle(ctx context.Context) (settled, error) { return b.settleUntil(ctx, allCurrent) }
+
+func (b *bench) settleUntil(ctx context.Context, isRight func(sighting) bool) (settled, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if err := b.site.renewGroups(ctx); err != nil {
@@ -59,7 +62,7 @@ func (b *bench) settle(ctx context.Context) (settled, error) {
 	if err != nil {
 		return settled{}, err
 	}
-	groups, last, err := watching.awaitAll(running.whileAlive(ctx), b.site.groups, allCurrent)
+	groups, last, err := watching.awaitAll(running.whileAlive(ctx), b.site.groups, isRight)
 	if err == nil {
 		err = pause(ctx, afterglow)
 	}
@@ -91,8 +94,10 @@ func (b *bench) coldStart(ctx context.Context) (coldStart, error) {
 	return coldStart{settled: running, usage: used, requests: running.proxy.Requests(), watches: running.proxy.OpenWatches()}, err
 }
 
-// coldFloor lists ConfigMaps and groups, both at once, and then writes the statuses that the controller wrote.
-func (b *bench) coldFloor(ctx context.Context, written []*kpt.ResourceGroup) (time.Duration, error) {
+var configMapResource = corev1.SchemeGroupVersion.WithResource("configmaps")
+
+// coldFloor lists the resources and the groups, all at once, and then writes the statuses that the controller wrote.
+func (b *bench) coldFloor(ctx context.Context, written []*kpt.ResourceGroup, isRight func(sighting) bool, resources ...schema.GroupVersionResource) (time.Duration, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	f, err := startFloor(ctx, b.site, b.site.groups, "")
@@ -108,15 +113,16 @@ func (b *bench) coldFloor(ctx context.Context, written []*kpt.ResourceGroup) (ti
 
 	start := time.Now()
 	var lists errgroup.Group
-	lists.Go(func() error { return f.list(ctx, corev1.SchemeGroupVersion.WithResource("configmaps")) })
-	lists.Go(func() error { return f.list(ctx, twinResource) })
+	for _, resource := range append(resources, twinResource) {
+		lists.Go(func() error { return f.list(ctx, resource) })
+	}
 	if err := lists.Wait(); err != nil {
 		return 0, err
 	}
 	if err := inParallel(ctx, len(writes), floorWriters, func(ctx context.Context, i int) error { return writes[i](ctx) }); err != nil {
 		return 0, err
 	}
-	_, last, err := f.observer.awaitAll(ctx, written, allCurrent)
+	_, last, err := f.observer.awaitAll(ctx, written, isRight)
 	return last.Sub(start), err
 }
 
@@ -138,7 +144,7 @@ func (b *bench) coldRows(ctx context.Context, targets coldTargets) (rows []row, 
 		if err != nil {
 			return nil, 0, err
 		}
-		floor, err := b.coldFloor(ctx, cold.groups)
+		floor, err := b.coldFloor(ctx, cold.groups, allCurrent, configMapResource)
 		if err != nil {
 			return nil, 0, err
 		}

@@ -33,7 +33,7 @@ type sighting struct {
 	group *kpt.ResourceGroup
 	// members is empty unless the status is about the present generation.
 	members []kpt.Status
-	// since is when members last changed.
+	// since is when members or causes last changed.
 	since time.Time
 }
 
@@ -97,10 +97,21 @@ func (s sighting) next(group *kpt.ResourceGroup, now time.Time) sighting {
 			next.members = append(next.members, entries[ref])
 		}
 	}
-	if !slices.Equal(s.members, next.members) {
+	if !slices.Equal(s.members, next.members) || !slices.Equal(s.causes(), next.causes()) {
 		next.since = now
 	}
 	return next
+}
+
+// causes returns what the first entry says of its member.
+func (s sighting) causes() (messages []string) {
+	if len(s.members) == 0 || len(s.group.Status.ResourceStatuses) == 0 {
+		return nil
+	}
+	for _, condition := range s.group.Status.ResourceStatuses[0].Conditions {
+		messages = append(messages, condition.Message)
+	}
+	return messages
 }
 
 // shows reports whether the first member has a status, and all the others are Current.

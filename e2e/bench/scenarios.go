@@ -34,6 +34,7 @@ var scenarios = []scenario{
 	{name: "restart", workload: &fiftyKinds, measure: restart},
 	{name: "idle", workload: &fiftyKinds, measure: idle},
 	{name: "kinds-paged", workload: &fiftyKinds, paged: true, measure: coldKinds},
+	{name: "bad-day", workload: &outage, measure: badDay},
 	{name: "secrets", workload: &oneSecret, measure: unlistedSecrets},
 	{name: "secrets-paged", workload: &oneSecret, paged: true, measure: unlistedSecrets},
 	{name: "tenant-members", workload: &oneSecret, measure: flood{groups: 20, size: 18_000, member: absentConfigMap, awaitReturn: true}.measure},
