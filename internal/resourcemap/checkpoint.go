@@ -184,6 +184,13 @@ func (c *Checkpoint) Live() bool {
 	return c.store.state().health.Phase == reflector.Live
 }
 
+// Behind reports whether the last event of the store's watch was old.
+func (c *Checkpoint) Behind() bool {
+	c.m.mu.RLock()
+	defer c.m.mu.RUnlock()
+	return !c.store.state().behindAt.IsZero()
+}
+
 // Version is how far the store's watch has come.
 func (c *Checkpoint) Version() reflector.Version {
 	c.m.mu.RLock()

@@ -19,7 +19,7 @@ const (
 	lagLimit = 5 * time.Second
 	// relistInterval is how seldom a watch is replaced, however many groups wait for it.
 	relistInterval = reflector.DefaultGrace
-	// maxRounds bounds the lists for a watch that catches up only when each is old.
+	// maxRounds is how many lists a watch may reach only when they are old. If its events are old too, it is then replaced.
 	maxRounds = 3
 )
 
@@ -41,10 +41,18 @@ func (m *Manager) reach(ctx context.Context, checkpoint *resourcemap.Checkpoint)
 			// No retry will help. A new watch needs no such list, or says what is wrong.
 			m.relistLagging(checkpoint)
 		}
-		if listedAt := time.Now(); err == nil && m.catchUp(ctx, checkpoint) {
-			if rounds++; rounds == maxRounds || time.Since(listedAt) <= reflector.MaxEventAge/2 {
-				return nil
-			}
+		listedAt := time.Now()
+		if err != nil || !m.catchUp(ctx, checkpoint) {
+			continue
+		}
+		switch rounds++; {
+		case time.Since(listedAt) <= reflector.MaxEventAge/2:
+			return nil
+		case rounds < maxRounds:
+		case checkpoint.Behind():
+			m.relistLagging(checkpoint)
+		default:
+			return nil
 		}
 	}
 	return ctx.Err()
