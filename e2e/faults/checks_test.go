@@ -3,12 +3,15 @@ package faults
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"rollcall.dev/rollcall/e2e/framework"
+	"rollcall.dev/rollcall/e2e/framework/objects"
 	"rollcall.dev/rollcall/e2e/framework/proxy"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -17,10 +20,11 @@ const waitingGroups = 12
 // reviseReadyGroups makes some groups Ready, breaks their checks, and gives each a new revision.
 func reviseReadyGroups(f *framework.Fixture, check func() proxy.Answer) (mark int, heal func()) {
 	f.T.Helper()
-	gear := f.Custom(f.InstallCRD(f.CRD("Gear")), "gear")
-	f.Create(gear)
+	crd := f.InstallCRD(f.CRD("Gear"))
 	for i := range waitingGroups {
-		f.Create(f.Group(fmt.Sprint("team-", i), gear))
+		// Within one namespace, they would share their checks.
+		gear := objects.Custom(crd, f.NewNamespace(), "gear")
+		f.Create(gear, f.Group(fmt.Sprint("team-", i), gear))
 	}
 	f.StartController()
 	awaitAllReady(f)
@@ -97,4 +101,37 @@ func TestAKindThatMayOnlyBeWatchedIsCheckedByANewWatch(t *testing.T) {
 	f := framework.New(t)
 	reviseReadyGroups(f, func() proxy.Answer { return proxy.Answer{Code: http.StatusForbidden} })
 	awaitAllReady(f)
+}
+
+func TestARelistThatProgressesPastTheGraceLeavesAGroupReady(t *testing.T) {
+	f := framework.New(t)
+	crd := f.InstallCRD(f.CRD("Spool"))
+	steady, changed := f.Custom(crd, "steady"), f.Custom(crd, "changed")
+	f.Create(steady, changed, f.Group("steady", steady), f.Group("revised", changed))
+	// A drip is at most 32 KiB, so these last for longer than the grace.
+	for i := range 50 {
+		bulky := f.Custom(crd, fmt.Sprint("bulky-", i))
+		bulky.Object["spec"] = strings.Repeat("x", 30<<10)
+		f.Create(bulky)
+	}
+	f.StartController()
+	f.AwaitGroup("steady", framework.IsReady)
+	revised, versions := f.AwaitGroup("revised", framework.IsReady), f.Record("steady")
+
+	release := f.Proxy.Hold("spools")
+	f.SetVerdict(changed, v1alpha1.Failed)
+	f.Update(revised, func() { revised.Spec.Descriptor = &v1alpha1.Descriptor{Revision: "2"} })
+	f.AwaitLog(f.Replica, "A watch is behind; listing again")
+	drips := time.NewTicker(time.Second)
+	defer drips.Stop()
+	for range reflector.DefaultGrace/time.Second + 4 {
+		<-drips.C
+		f.Proxy.Drip("spools")
+	}
+	if framework.IsObserved(f.GetGroup("revised")) == nil {
+		t.Error("the new revision has a status before the list has ended")
+	}
+	release()
+	f.AwaitGroup("revised", framework.MemberIs("changed", v1alpha1.Failed))
+	versions.Always(framework.IsReady)
 }
