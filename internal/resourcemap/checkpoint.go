@@ -22,6 +22,8 @@ type Checkpoint struct {
 	Members map[string]ObjectVersion
 	// Whole is true if objects besides Members count too, as a new pod does.
 	Whole bool
+	// Among is how many objects the store has in the namespace, which says what a list of them costs.
+	Among int
 	// ListVersion is the version of the list, and Newest that of its newest object.
 	ListVersion, Newest reflector.Version
 
@@ -80,11 +82,14 @@ func (p progress) needsNoCheck(after time.Time) bool {
 type checkedStore interface {
 	state() progress
 	inUse() bool
+	countIn(namespace string) int
 	// agreesWith reports whether the store has an object just if a list has, and at no older generation.
 	agreesWith(key types.NamespacedName, listed ObjectVersion) bool
 }
 
 func (k *Kind) inUse() bool { return len(k.groups) > 0 }
+
+func (k *Kind) countIn(namespace string) int { return k.counts[namespace] }
 
 func (k *Kind) agreesWith(key types.NamespacedName, listed ObjectVersion) bool {
 	seen, exists := k.objects[key]
@@ -92,6 +97,8 @@ func (k *Kind) agreesWith(key types.NamespacedName, listed ObjectVersion) bool {
 }
 
 func (s *RelatedStore) inUse() bool { return len(s.subscribers) > 0 }
+
+func (s *RelatedStore) countIn(string) int { return len(s.byName) }
 
 func (s *RelatedStore) agreesWith(key types.NamespacedName, listed ObjectVersion) bool {
 	return (s.byName[key.Name] != nil) == listed.Exists
@@ -119,7 +126,7 @@ func (m *Map) Checkpoints(groups []types.NamespacedName, since Moments) []*Check
 		}
 		here := place{store, namespace}
 		if byPlace[here] == nil {
-			byPlace[here] = &Checkpoint{Namespace: namespace, Members: map[string]ObjectVersion{}, m: m, store: store, after: after}
+			byPlace[here] = &Checkpoint{Namespace: namespace, Members: map[string]ObjectVersion{}, Among: store.countIn(namespace), m: m, store: store, after: after}
 			checkpoints = append(checkpoints, byPlace[here])
 		}
 		return byPlace[here]

@@ -23,6 +23,8 @@ type Kind struct {
 	served    typeresolver.Type
 	hasStatus bool
 	objects   map[types.NamespacedName]Observation
+	// counts has the number of objects in each namespace, without those that are kept as removed.
+	counts map[string]int
 	progress
 	// listVersion is that of the last list. The watch has seen all that came after.
 	listVersion reflector.Version
@@ -85,6 +87,10 @@ func (k *Kind) removeListener(key types.NamespacedName, g *group) {
 
 // Replace implements reflector.Store.
 func (k *Kind) Replace(objects map[types.NamespacedName]Observation, listing reflector.Listing) {
+	counts := map[string]int{}
+	for key := range objects {
+		counts[key.Namespace]++
+	}
 	k.m.change(func() []*group {
 		for key, old := range k.objects {
 			if _, back := objects[key]; !back && old.removed() {
@@ -92,7 +98,7 @@ func (k *Kind) Replace(objects map[types.NamespacedName]Observation, listing ref
 			}
 		}
 		k.objects, k.listedAt, k.version = objects, listing.StartedAt, listing.Version
-		k.listVersion = listing.Version
+		k.listVersion, k.counts = listing.Version, counts
 		k.deletions.forgetAfter(listing.Version)
 		return keysOf(k.groups)
 	})
@@ -103,6 +109,9 @@ func (k *Kind) Put(key types.NamespacedName, observation Observation, version re
 	k.m.change(func() []*group {
 		old, existed := k.objects[key]
 		k.objects[key], k.version = observation, version
+		if !existed || old.removed() {
+			k.counts[key.Namespace]++
+		}
 		if existed && old.sameStatus(observation) {
 			return nil
 		}
@@ -115,6 +124,9 @@ func (k *Kind) Delete(key types.NamespacedName, last Observation, version reflec
 	k.m.change(func() []*group {
 		k.version = version
 		delete(k.objects, key)
+		if k.counts[key.Namespace]--; k.counts[key.Namespace] <= 0 {
+			delete(k.counts, key.Namespace)
+		}
 		k.deletions.add(key, version)
 		if finding := last.finding(); (finding.Completed || finding.FailureOutlasts) && len(k.listeners[key]) > 0 {
 			last.detail = &detail{Finding: finding, removedAt: k.m.clock.Now()}

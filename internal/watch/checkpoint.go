@@ -5,9 +5,6 @@ import (
 	"net/http"
 	"time"
 
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/types"
-
 	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/kube/reflector"
 	"rollcall.dev/rollcall/internal/resourcemap"
@@ -36,7 +33,7 @@ func (m *Manager) reach(ctx context.Context, checkpoint *resourcemap.Checkpoint)
 		if !served {
 			return nil
 		}
-		err := m.checks.run(ctx, target.Resource.GroupResource(), func(ctx context.Context) error { return m.listVersions(ctx, target, checkpoint) })
+		err := m.checks.fill(ctx, target, checkpoint)
 		if isRefusal(err) {
 			// No retry will help. A new watch needs no such list, or says what is wrong.
 			m.relistLagging(checkpoint)
@@ -91,30 +88,7 @@ func (m *Manager) targetOf(checkpoint *resourcemap.Checkpoint) (target reflector
 		m.mu.Unlock()
 	}
 	target.Namespace, target.MetadataOnly = checkpoint.Namespace, true
-	if len(checkpoint.Members) == 1 && !checkpoint.Whole {
-		for name := range checkpoint.Members {
-			target.FieldSelector = fields.OneTermEqualSelector("metadata.name", name).String()
-		}
-	}
 	return target, target.Resource.Resource != ""
-}
-
-// listVersions fills in the checkpoint from one metadata list.
-func (m *Manager) listVersions(ctx context.Context, target reflector.Target, checkpoint *resourcemap.Checkpoint) (err error) {
-	checkpoint.Newest = 0
-	for name := range checkpoint.Members {
-		checkpoint.Members[name] = resourcemap.ObjectVersion{}
-	}
-	feed := reflector.NewLenientFeed(m.Client, target, func(object *reflector.Header, _ *reflector.DecodeError) resourcemap.ObjectVersion {
-		return resourcemap.ObjectVersion{Exists: true, Generation: object.Metadata.Generation, Version: reflector.ParseVersion(object.GetResourceVersion())}
-	})
-	checkpoint.ListVersion, err = feed.List(ctx, func(key types.NamespacedName, listed resourcemap.ObjectVersion) {
-		checkpoint.Newest = max(checkpoint.Newest, listed.Version)
-		if _, wanted := checkpoint.Members[key.Name]; wanted {
-			checkpoint.Members[key.Name] = listed
-		}
-	})
-	return err
 }
 
 func (m *Manager) relistLagging(checkpoint *resourcemap.Checkpoint) {

@@ -16,8 +16,6 @@ const (
 	maxLists = 16
 	// maxListsPerResource keeps one slow API from holding up the checks of others.
 	maxListsPerResource = 4
-	// listTimeout is the API server's own. To give up sooner and ask again would only add to its work.
-	listTimeout = time.Minute
 )
 
 // listLimiter bounds the lists of all confirmations together, so that the work
@@ -43,7 +41,7 @@ func newListLimiter(log logr.Logger) *listLimiter {
 }
 
 // run calls list when it is its turn. After a failure it returns when the next may begin.
-func (l *listLimiter) run(ctx context.Context, resource schema.GroupResource, list func(context.Context) error) error {
+func (l *listLimiter) run(ctx context.Context, resource schema.GroupResource, list func() error) error {
 	lane, slots, err := l.enter(ctx, resource)
 	if err != nil {
 		return err
@@ -52,9 +50,7 @@ func (l *listLimiter) run(ctx context.Context, resource schema.GroupResource, li
 	if err := l.all.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(ctx, listTimeout)
-	err = list(limited)
-	cancel()
+	err = list()
 	l.all.Release(1)
 	if ctx.Err() == nil {
 		if delay := l.record(lane, resource, err); delay > 0 {

@@ -49,7 +49,7 @@ type Manager struct {
 	Config
 	wake    reflector.Signal
 	running sync.WaitGroup
-	checks  *listLimiter
+	checks  *versionLister
 	// starting keeps Confirm from adding to running once Start waits for it.
 	starting sync.RWMutex
 	stopped  bool
@@ -67,7 +67,7 @@ type Manager struct {
 // NewManager returns a manager that watches no kind with a status until SetJudge is called.
 func NewManager(config Config) *Manager {
 	m := &Manager{
-		Config: config, wake: reflector.NewSignal(), checks: newListLimiter(config.Log),
+		Config: config, wake: reflector.NewSignal(), checks: newVersionLister(config.Client, config.Log),
 		kinds: map[*resourcemap.Kind]*kindWatch{}, refused: map[*resourcemap.Kind]schema.GroupKind{},
 		related: map[*resourcemap.RelatedStore]*relatedWatch{},
 	}
