@@ -39,7 +39,8 @@ type slowCluster struct {
 	counts   requestCounts
 }
 
-type requestCounts struct{ watches, lists, listsByName int }
+// requestCounts has, as cached, those lists that did not ask for the present.
+type requestCounts struct{ watches, lists, listsByName, cached int }
 
 func startSlowCluster(t *testing.T, objects int) *slowCluster {
 	c := &slowCluster{t: t, version: 1, versions: slices.Repeat([]int{1}, objects)}
@@ -105,6 +106,9 @@ func (c *slowCluster) answer(request *http.Request) io.Reader {
 		c.counts.listsByName++
 	default:
 		c.counts.lists++
+	}
+	if query.Has("resourceVersion") {
+		c.counts.cached++
 	}
 	return strings.NewReader(fmt.Sprintf(`{"metadata":{"resourceVersion":"%d"},"items":[%s]}`, c.version, strings.Join(items, ",")))
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
@@ -128,16 +128,25 @@ func (l *versionLister) run(ctx context.Context, target reflector.Target, list, 
 }
 
 func (s *sharedList) read(ctx context.Context, client rest.Interface, target reflector.Target) error {
-	if s.whole || len(s.members) > max(1, s.among/objectsPerRequest) {
+	if !s.isCheaperByName() {
 		return s.add(ctx, client, target)
 	}
 	for name := range s.members {
-		target.FieldSelector = fields.OneTermEqualSelector("metadata.name", name).String()
-		if err := s.add(ctx, client, target); err != nil {
+		if err := s.add(ctx, client, target.Named(name)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *sharedList) isCheaperByName() bool {
+	for name := range s.members {
+		// A group can name anything, and a URL that is refused for its length would slow down every check of the kind.
+		if len(name) > validation.DNS1123SubdomainMaxLength {
+			return false
+		}
+	}
+	return !s.whole && len(s.members) <= max(1, s.among/objectsPerRequest)
 }
 
 // add makes one list. The version of the first stands for all, as every change that counts came before it.
@@ -147,7 +156,7 @@ func (s *sharedList) add(ctx context.Context, client rest.Interface, target refl
 	feed := reflector.NewLenientFeed(client, target, func(object *reflector.Header, _ *reflector.DecodeError) resourcemap.ObjectVersion {
 		return resourcemap.ObjectVersion{Exists: true, Generation: object.Metadata.Generation, Version: reflector.ParseVersion(object.GetResourceVersion())}
 	})
-	version, err := feed.List(ctx, func(key types.NamespacedName, listed resourcemap.ObjectVersion) {
+	version, err := feed.NotOlderThan(s.version).List(ctx, func(key types.NamespacedName, listed resourcemap.ObjectVersion) {
 		s.newest = max(s.newest, listed.Version)
 		if _, wanted := s.members[key.Name]; wanted {
 			s.members[key.Name] = listed

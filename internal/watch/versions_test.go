@@ -2,9 +2,12 @@ package watch
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"rollcall.dev/rollcall/internal/resourcemap"
 )
 
 func TestCheckingAllGroupsOfANamespaceReadsItAFewTimes(t *testing.T) {
@@ -13,8 +16,8 @@ func TestCheckingAllGroupsOfANamespaceReadsItAFewTimes(t *testing.T) {
 		apart time.Duration
 		want  requestCounts
 	}{
-		"at once":    {0, requestCounts{watches: 1, lists: 1, listsByName: 2}},
-		"one by one": {time.Second, requestCounts{watches: 1, listsByName: 2 * groups}},
+		"at once":    {0, requestCounts{watches: 1, lists: 1, listsByName: 2, cached: 1}},
+		"one by one": {time.Second, requestCounts{watches: 1, listsByName: 2 * groups, cached: groups}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -64,4 +67,13 @@ func TestASharedListOutlastsTheGroupThatBeganIt(t *testing.T) {
 			t.Errorf("done: leaving %t, staying %t, after %+v", leaving.Done(), staying.Done(), cluster.requests())
 		}
 	})
+}
+
+func TestANameThatIsTooLongForAURLIsNotAskedFor(t *testing.T) {
+	for name, want := range map[string]bool{"web": true, strings.Repeat("%", 400_000): false} {
+		list := sharedList{members: map[string]resourcemap.ObjectVersion{name: {}}, among: 1000}
+		if got := list.isCheaperByName(); got != want {
+			t.Errorf("for a name of %d bytes, by name is %t", len(name), got)
+		}
+	}
 }

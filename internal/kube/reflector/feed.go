@@ -42,6 +42,8 @@ type Feed[T any] struct {
 	decode func(raw []byte) (item[T], error)
 	// retryPages is set by WithRetries.
 	retryPages bool
+	// notOlderThan is set by NotOlderThan.
+	notOlderThan Version
 }
 
 type item[T any] struct {

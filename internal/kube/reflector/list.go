@@ -21,6 +21,13 @@ func (f Feed[T]) List(ctx context.Context, each func(types.NamespacedName, T)) (
 	return ParseVersion(version), err
 }
 
+// NotOlderThan returns a feed whose lists need only be as new as a version, unless that is 0. The
+// API server answers those at once, where a list of the present waits up to 100 ms for its cache.
+func (f Feed[T]) NotOlderThan(version Version) Feed[T] {
+	f.notOlderThan = version
+	return f
+}
+
 func (f Feed[T]) list(ctx context.Context, each func(types.NamespacedName, T)) (version string, err error) {
 	for next := ""; ; {
 		body, err := f.openPage(ctx, next)
@@ -40,6 +47,9 @@ func (f Feed[T]) list(ctx context.Context, each func(types.NamespacedName, T)) (
 
 func (f Feed[T]) openPage(ctx context.Context, continueToken string) (io.ReadCloser, error) {
 	params := map[string]string{"limit": pageSize, "continue": continueToken}
+	if f.notOlderThan != 0 && continueToken == "" {
+		params["resourceVersion"], params["resourceVersionMatch"] = fmt.Sprint(f.notOlderThan), string(metav1.ResourceVersionMatchNotOlderThan)
+	}
 	if !f.retryPages {
 		return f.open(ctx, kube.AcceptMetadataList, params)
 	}
