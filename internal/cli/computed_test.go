@@ -28,3 +28,12 @@ func TestWhatWasDeployedIsNamedInOneWay(t *testing.T) {
 		}
 	}
 }
+
+func TestHistoryRefusesTheFlagsThatItWouldIgnore(t *testing.T) {
+	for _, flag := range []string{"--filename=-", "--release=shop", "--direct"} {
+		var output strings.Builder
+		if code := Run([]string{"kubectl-rollcall", "history", flag}, nil, &output, &output); code != exitError || !strings.Contains(output.String(), "unknown flag") {
+			t.Errorf("%s: exit %d with %q", flag, code, output.String())
+		}
+	}
+}

@@ -55,7 +55,7 @@ func (a *app) historyCommand() *cobra.Command {
 			return a.history(cmd.Context(), c, &options)
 		},
 	}
-	options.selectionFlags.addTo(cmd)
+	options.addSelectorsTo(cmd)
 	cmd.Flags().DurationVar(&options.since, "since", 0, "Leave out what had ended this long ago, as in 12h")
 	addFormatFlag(cmd, &options.format, string(formatWide))
 	return cmd

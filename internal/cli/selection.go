@@ -25,6 +25,11 @@ type selectionFlags struct {
 
 func (f *selectionFlags) addTo(cmd *cobra.Command) {
 	f.computedFlags.addTo(cmd)
+	f.addSelectorsTo(cmd)
+}
+
+// addSelectorsTo is for a command that reads only stored groups.
+func (f *selectionFlags) addSelectorsTo(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.selector, "selector", "l", "", "Select groups by label, as in app=shop,tier!=test")
 	cmd.Flags().BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Select groups in all namespaces")
 }
