@@ -32,6 +32,9 @@ type gap struct {
 	health reflector.Health
 	// only is set if the gap is one group, of which this much can be decoded.
 	only *kpt.ResourceGroup
+	// labels is true if the gap hides no group, but the labels that groups inherit
+	// from their namespace, and selects if the selection's groups depend on those.
+	labels, selects bool
 }
 
 type gaps []gap
@@ -56,7 +59,7 @@ func gapsOf(listings []listing, outcome mirror.Outcome) (all gaps) {
 // hiding returns a gap in which the group may be.
 func (all gaps) hiding(key types.NamespacedName) (gap, bool) {
 	for _, g := range all {
-		if inNamespace(g.Namespace, key) && strings.HasPrefix(key.Name, g.prefix()) && (g.only == nil || g.only.Name == key.Name) {
+		if !g.labels && inNamespace(g.Namespace, key) && strings.HasPrefix(key.Name, g.prefix()) && (g.only == nil || g.only.Name == key.Name) {
 			return g, true
 		}
 	}
@@ -72,6 +75,9 @@ func (g gap) prefix() string {
 
 // isIn reports whether a selection without names would have the gap's groups.
 func (g gap) isIn(selection query.Selection) bool {
+	if g.labels {
+		return g.selects
+	}
 	if g.only == nil {
 		return g.Namespace == selection.Namespace
 	}
@@ -98,6 +104,9 @@ func (g gap) note() string {
 	}
 	if g.only != nil {
 		what = "the group " + g.only.Name
+	}
+	if g.labels {
+		what = "the labels that groups inherit"
 	}
 	if g.Namespace != "" {
 		where = "in namespace " + g.Namespace

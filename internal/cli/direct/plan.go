@@ -50,7 +50,7 @@ func (s *session) makeGroups(ctx context.Context) (due time.Time) {
 		w := walk{session: s, groups: groups, outcome: outcome, locator: scope.NewLocator(scope.Policy{}, s.engine.Types.Snapshot())}
 		if next := w.plan(); !w.widened {
 			s.memory.putMirrored(outcome)
-			next.gaps = gapsOf(listings, outcome)
+			next.gaps = append(gapsOf(listings, outcome), w.unreadLabels()...)
 			if s.plan = next; s.memory.serve(next) {
 				s.engine.Resync()
 			}

@@ -1,6 +1,7 @@
 package direct_test
 
 import (
+	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
@@ -8,11 +9,14 @@ import (
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/cli/direct"
 	"rollcall.dev/rollcall/internal/cli/query"
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/kube/kubetest"
 	"rollcall.dev/rollcall/internal/manifest"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -207,6 +211,54 @@ func TestAnOutageIsTroubleUntilItEnds(t *testing.T) {
 			down.Store(false)
 			w.Advance(10 * time.Second)
 			w.expect(last(), groupstatus.Ready)
+		}
+	})
+}
+
+func TestAGroupHasItsLabelsDescriptionAndLinks(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		w.intercept = func(request *http.Request) (*http.Response, error) {
+			if request.URL.Path == "/api/v1/namespaces/a" {
+				return kubetest.OK(json.RawMessage(`{"metadata": {"name": "a", "labels": {"team": "payments"}}}`))
+			}
+			return nil, nil
+		}
+		w.release("a", "db", 1, "deployed")
+		w.store(types.NamespacedName{Namespace: "a", Name: "release-db"}, func(group *kpt.ResourceGroup) {
+			group.Labels = map[string]string{kpt.LabelManagedBy: kpt.ManagedByRollcall}
+			group.Spec.Descriptor = &kpt.Descriptor{Description: "the orders", Links: []kpt.Link{{URL: "https://example.com/runbook"}}}
+		})
+		fromElsewhere := named("release-db")
+		fromElsewhere.Namespace = "b"
+		view := w.read(direct.Options{Labels: []string{"team"}}, fromElsewhere)
+		if w.expect(view, groupstatus.Ready, "the orders", "example.com/runbook", `"revision": "1"`); view.Groups()[0].Labels["team"] != "payments" {
+			w.t.Errorf("its labels are %v", view.Groups()[0].Labels)
+		}
+	})
+}
+
+func TestASelectorNeverHidesAGroupWhoseLabelsAreUnread(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.Cluster.Serve(schema.GroupVersionKind{Version: "v1", Kind: "Namespace"}, false)
+		w.intercept = func(request *http.Request) (*http.Response, error) {
+			if path := request.URL.Path; path == "/api/v1/namespaces" || path == "/api/v1/namespaces/a" {
+				return kubetest.Fail(apierrors.NewForbidden(schema.GroupResource{Resource: "namespaces"}, "", errors.New("no permission")))
+			}
+			return nil, nil
+		}
+		w.store(types.NamespacedName{Namespace: "a", Name: "shop"}, func(group *kpt.ResourceGroup) { group.Labels = map[string]string{"team": "payments"} })
+		const note = "cannot read the labels that groups inherit"
+		selection := query.Selection{Namespace: "a", Selector: "team=payments", Subgroups: true}
+		w.expect(w.follow(w.reader(direct.Options{}), selection)(), groupstatus.Ready, note)
+
+		w.release("a", "db", 1, "failed")
+		for _, selection.Namespace = range []string{"a", ""} {
+			if trees := w.read(direct.Options{}, selection).Trees(); len(trees) != 2 || trees[1].State != groupstatus.Unknown {
+				t.Errorf("the list in %q looks complete", selection.Namespace)
+			}
+			if view := w.follow(w.reader(direct.Options{}), selection)(); !view.Fatal || !strings.Contains(view.Trouble.Error(), note) {
+				t.Errorf("a wait in %q goes on with %v", selection.Namespace, view.Trouble)
+			}
 		}
 	})
 }

@@ -77,7 +77,7 @@ func (r *Reader) connect(ctx context.Context, selection query.Selection, earlier
 		Client: client, Types: s.engine.Types, Sources: inventory.All(), Clock: s.clock, Reflectors: reflectors,
 		PropagateLabels: labelsAskedFor(r.options.Labels, selection.Selector),
 	}, s.inputs.Raise)
-	s.mirrors.LabelFrom(selection.Namespace)
+	s.mirrors.LabelFrom(labelledNamespace(selection))
 	s.engine.Types.Subscribe(s.inputs.Raise)
 	return s, s.engine.Types.OnDemand(ctx, func(err error) {
 		s.trouble.Store(&err)

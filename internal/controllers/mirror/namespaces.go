@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -93,9 +94,11 @@ func (n *namespaceLabels) poll(ctx context.Context) {
 	if err == nil {
 		err = json.Unmarshal(body, &object)
 	}
-	health := reflector.Health{Phase: reflector.Failing}
-	if err == nil {
-		health.Phase = reflector.Live
+	health := reflector.Health{Phase: reflector.Failing, Reason: reflector.ReasonWatchFailed, Message: "the request for the namespace failed"}
+	if apierrors.IsForbidden(err) {
+		health.Reason, health.Message = reflector.ReasonForbidden, "Rollcall needs permission to get the namespace"
+	} else if err == nil {
+		health = reflector.Health{Phase: reflector.Live}
 		n.own.Put(types.NamespacedName{Name: n.only}, withLabels(namespaceReader, n.config.PropagateLabels).Read(&object), 0)
 	}
 	if _, before := n.own.Items(); health != before && ctx.Err() == nil {

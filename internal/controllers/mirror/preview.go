@@ -48,6 +48,8 @@ type Outcome struct {
 	Needs map[types.NamespacedName][]Scope
 	// Unread has the covered scopes that cannot be read.
 	Unread map[Scope]reflector.Health
+	// NamespaceLabels is Failing if those that groups inherit are wanted, and cannot be read.
+	NamespaceLabels reflector.Health
 	// Due is when time alone will change the outcome, or zero.
 	Due time.Time
 }
@@ -84,6 +86,9 @@ func (p *Preview) Plan(ctx context.Context, groups map[types.NamespacedName]*gro
 		return Outcome{}, false
 	}
 	run := previewRun{views: views, Outcome: Outcome{Needs: map[types.NamespacedName][]Scope{}, Unread: map[Scope]reflector.Health{}, Due: age(p.config, views)}}
+	if len(views) > 0 {
+		run.NamespaceLabels = views[0].labelling.namespaces.health
+	}
 	next := newPlan(run.joinedViews(), groups, scope.NewLocator(p.config.Policy, snapshot))
 	for key, wanted := range next.wanted {
 		for _, member := range wanted.members {
