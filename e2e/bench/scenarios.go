@@ -45,6 +45,8 @@ var scenarios = []scenario{
 	{name: "fleet", workload: &oneApp, measure: fleet},
 	{name: "manifests", workload: &oneApp, measure: largeLists},
 	{name: "direct-status", workload: &helmReleases, measure: directStatus},
+	{name: "wait-parent", workload: &noMembers, measure: waitForParent},
+	{name: "wait-selector", workload: &noMembers, measure: waitForSelected},
 }
 
 func choose(only string) ([]scenario, error) {

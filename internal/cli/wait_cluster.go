@@ -18,6 +18,7 @@ const (
 	// contactTimeout is how long a cluster that has never answered is tried: a
 	// wrong address should not cost a pipeline its whole time-out.
 	contactTimeout = 15 * time.Second
+	// A fresh read gets confirmTimeout more than twice what the first answer took.
 	confirmTimeout = 10 * time.Second
 	// The pods of at most membersPerPodRead members are read in each podReadInterval.
 	membersPerPodRead = 5
@@ -33,10 +34,12 @@ type awaitedCluster struct {
 	gate         *gate.Gate
 	nothingFound string
 
-	view     query.View
-	decision gate.Decision
-	// answered is set once the cluster has given a whole answer.
-	answered bool
+	view       query.View
+	decision   gate.Decision
+	observedAt time.Time
+	// answered is set once the cluster has given a whole answer, and firstAnswer is how long that took.
+	answered    bool
+	firstAnswer time.Duration
 	// unconfirmed is why the groups could not be read afresh since the last view.
 	unconfirmed error
 	nextPodRead time.Time
@@ -57,15 +60,18 @@ func (a *app) await(c cluster, options *waitOptions) (*awaitedCluster, error) {
 	}, err
 }
 
-func (c *awaitedCluster) see(view query.View) {
+func (c *awaitedCluster) see(view query.View, elapsed time.Duration) {
 	c.view, c.unconfirmed = view, nil
-	c.answered = c.answered || (!view.Loading && (view.Trouble == nil || errors.Is(view.Trouble, query.ErrNotServed)))
+	if !c.answered {
+		c.answered, c.firstAnswer = !view.Loading && (view.Trouble == nil || errors.Is(view.Trouble, query.ErrNotServed)), elapsed
+	}
 	c.observe()
 }
 
 // observe also lets time pass for the gate.
 func (c *awaitedCluster) observe() {
-	c.decision = c.gate.Observe(c.view, time.Now())
+	c.observedAt = time.Now()
+	c.decision = c.gate.Observe(c.view, c.observedAt)
 	c.own(c.decision.Nodes)
 }
 
@@ -116,7 +122,7 @@ func (c *awaitedCluster) speaksForItself() bool {
 // decision. One of several watches can lag behind the others, and a watch that
 // has silently died looks like a stable group.
 func (c *awaitedCluster) reread(ctx context.Context) (decision gate.Decision, confirmed bool) {
-	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
+	ctx, cancel := context.WithTimeout(ctx, confirmTimeout+2*c.firstAnswer)
 	defer cancel()
 	fresh, err := c.reader.Read(ctx, c.selection)
 	if c.unconfirmed = err; err != nil {

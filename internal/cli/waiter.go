@@ -68,7 +68,7 @@ func (w *waiter) where(holds func(*awaitedCluster) bool) []*awaitedCluster {
 func (w *waiter) update(update clusterView) {
 	c := w.clusters[update.index]
 	w.app.sayNotes(c.cluster, update.view)
-	if c.see(update.view); !c.view.Fatal {
+	if c.see(update.view, time.Since(w.started)); !c.view.Fatal {
 		w.display.changed(c)
 	}
 	w.waited = w.waited || !c.is(gate.Ready) && (!c.view.Loading || c.view.Trouble != nil)
@@ -76,6 +76,9 @@ func (w *waiter) update(update clusterView) {
 
 func (w *waiter) tick(ctx context.Context) {
 	for _, c := range w.clusters {
+		if time.Since(c.observedAt) < c.view.Rest() {
+			continue
+		}
 		before := c.decision
 		if c.observe(); c.decision.Outcome != before.Outcome || c.decision.Deferred != before.Deferred {
 			w.display.changed(c)

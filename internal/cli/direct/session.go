@@ -95,7 +95,7 @@ func (s *session) run(ctx context.Context, show func(query.View) bool) error {
 	defer stop(nil)
 	running.Go(func() { stop(engine.StartAll(ctx, s.engine.Start, s.rules.Start)) })
 
-	var due <-chan time.Time
+	var due, rested <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
@@ -107,9 +107,18 @@ func (s *session) run(ctx context.Context, show func(query.View) bool) error {
 				due = s.clock.After(at.Sub(s.clock.Now()))
 			}
 		case <-s.outputs:
+		case <-rested:
+			rested = nil
 		}
-		if view, isNew := s.nextView(); isNew && (!show(view) || view.Fatal) {
+		if rested != nil {
+			continue
+		}
+		view, isNew := s.nextView()
+		if isNew && (!show(view) || view.Fatal) {
 			return nil
+		}
+		if s.answered && view.Rest() > 0 {
+			rested = time.After(view.Rest())
 		}
 	}
 }

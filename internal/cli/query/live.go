@@ -22,8 +22,9 @@ func (c *Client) Read(ctx context.Context, selection Selection) (View, error) {
 	return view.with(c.doubtsAbout(ctx, view)), nil
 }
 
-// Follow sends a view for every change of the selection, in order, and whenever
-// a status stops or starts being live. Whenever a change may be missed, it sends
+// Follow sends every version of every selected group in some view, in order, and a
+// view whenever a status stops or starts being live. Among many groups, changes of
+// different ones share a view. Whenever a change may be missed, it sends
 // a view with Trouble and, unless that is Fatal, lists again. When the context
 // ends, it stops its watches and closes the channel.
 func (c *Client) Follow(ctx context.Context, selection Selection) <-chan View {

@@ -13,8 +13,8 @@ type Reader interface {
 	// Read returns the selection as it is now. During a Follow of the same
 	// selection, a group that has not changed has the same version in both.
 	Read(ctx context.Context, selection Selection) (View, error)
-	// Follow sends a view for every change of the selection, in order, and one
-	// with Trouble whenever a change may be missed. It closes the channel when the context ends.
+	// Follow sends views of the selection's changes, in order, and one with Trouble
+	// whenever a change may be missed. It closes the channel when the context ends.
 	Follow(ctx context.Context, selection Selection) <-chan View
 }
 

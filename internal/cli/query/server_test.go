@@ -28,7 +28,8 @@ import (
 // server is an API server for groups. It is an http.RoundTripper with no
 // sockets, so that tests can run on synctest's fake clock.
 type server struct {
-	client *Client
+	client   *Client
+	pageSize int
 
 	mu sync.Mutex
 	// history holds every change. A resource version is an index into it, plus one.
@@ -56,13 +57,10 @@ type call struct {
 // fault answers in the server's place, unless it returns two nils.
 type fault func(call) (*http.Response, error)
 
-const (
-	itemsPerPage  = 2
-	serverWarning = "this version is deprecated"
-)
+const serverWarning = "this version is deprecated"
 
 func newServer(t *testing.T) *server {
-	s := &server{changed: make(chan struct{}), watches: map[*io.PipeWriter]string{}}
+	s := &server{pageSize: 2, changed: make(chan struct{}), watches: map[*io.PipeWriter]string{}}
 	var err error
 	if s.client, err = NewClient(&rest.Config{Host: "http://127.0.0.1", Transport: s, WarningHandler: s}); err != nil {
 		t.Fatal(err)
@@ -217,8 +215,8 @@ func (s *server) matching(c call) (found []kpt.ResourceGroup) {
 
 func (s *server) page(c call) kpt.ResourceGroupList {
 	page := kpt.ResourceGroupList{Items: s.matching(c)[c.number("continue"):]}
-	if page.ResourceVersion = strconv.Itoa(len(s.history)); len(page.Items) > itemsPerPage {
-		page.Items, page.Continue = page.Items[:itemsPerPage], strconv.Itoa(c.number("continue")+itemsPerPage)
+	if page.ResourceVersion = strconv.Itoa(len(s.history)); len(page.Items) > s.pageSize {
+		page.Items, page.Continue = page.Items[:s.pageSize], strconv.Itoa(c.number("continue")+s.pageSize)
 	}
 	return page
 }

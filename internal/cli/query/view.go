@@ -1,19 +1,19 @@
 package query
 
 import (
-	"context"
 	"maps"
-	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-const parallelGets = 16
+// Judging a view costs as much as it has groups, so large views come less often.
+const (
+	groupsPerRest = 20
+	restStep      = 5 * time.Millisecond
+	longestRest   = time.Second
+)
 
 // Selection says which groups to read: Names or, if that is empty, those that
 // match Namespace and Selector.
@@ -42,8 +42,8 @@ type View struct {
 	Trouble error
 	// Fatal means that the request behind Trouble is not retried.
 	Fatal bool
-	// Ordered is true if all groups came through one watch, so that they
-	// really were in these states at the same moment.
+	// Ordered is true if the groups really were in these states at the same
+	// moment: all came through one watch, and no version is yet to be shown.
 	Ordered bool
 	// ServerAhead is how far the API server's clock is ahead of ours, to the second. Only Follow sets it.
 	ServerAhead time.Duration
@@ -51,6 +51,13 @@ type View struct {
 	FellBack bool
 	// Notes are for the user, who should see each once: what could not be read, and how to go on.
 	Notes []string
+}
+
+// Rest is how long to gather changes, or let time pass, before judging the groups again. It is 0 for a few.
+func (v View) Rest() time.Duration { return restFor(len(v.Index)) }
+
+func restFor(groups int) time.Duration {
+	return min(time.Duration(groups/groupsPerRest)*restStep, longestRest)
 }
 
 // Trees returns a tree for each root.
@@ -81,50 +88,4 @@ func (v View) SameVersions(other View) bool {
 		}
 		return a.Group.ResourceVersion == b.Group.ResourceVersion
 	})
-}
-
-func (c *Client) readStored(ctx context.Context, selection Selection) (View, error) {
-	view, err := c.readRoots(ctx, selection)
-	for err == nil && selection.Subgroups {
-		unread := slices.DeleteFunc(view.Index.Below(view.Roots...), func(ref kpt.GroupRef) bool {
-			_, read := view.Index[ref]
-			return read
-		})
-		if len(unread) == 0 {
-			break
-		}
-		err = c.getAll(ctx, unread, view.Index, apierrors.IsForbidden)
-	}
-	return view, err
-}
-
-func (c *Client) readRoots(ctx context.Context, selection Selection) (View, error) {
-	view := View{Roots: selection.Names, Index: groupstatus.Index{}}
-	if len(selection.Names) > 0 {
-		return view, c.getAll(ctx, selection.Names, view.Index, func(error) bool { return false })
-	}
-	groups, err := c.list(ctx, selection.filter())
-	for _, group := range groups {
-		view.Roots, view.Index[group.Ref()] = append(view.Roots, group.Ref()), groupstatus.Lookup{Group: group}
-	}
-	return view, err
-}
-
-func (c *Client) getAll(ctx context.Context, refs []kpt.GroupRef, index groupstatus.Index, tolerated func(error) bool) error {
-	lookups := make([]groupstatus.Lookup, len(refs))
-	requests, ctx := errgroup.WithContext(ctx)
-	requests.SetLimit(parallelGets)
-	for i, ref := range refs {
-		requests.Go(func() (err error) {
-			if lookups[i].Group, err = c.Get(ctx, ref); tolerated(err) {
-				lookups[i].Denied, err = err, nil
-			}
-			return err
-		})
-	}
-	err := requests.Wait()
-	for i, ref := range refs {
-		index[ref] = lookups[i]
-	}
-	return err
 }

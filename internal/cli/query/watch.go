@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"maps"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,12 +20,21 @@ const (
 	watchLength   = 30 * time.Second
 )
 
-// report is the whole state of one watch. It is immutable.
+// report is news from one watch: a list, trouble, or else a change of one group.
 type report struct {
-	groups  map[types.NamespacedName]*groupstatus.Group
+	// list belongs to the receiver.
+	list    map[types.NamespacedName]*groupstatus.Group
 	trouble error
 	fatal   bool
+	key     types.NamespacedName
+	// group is nil if it was deleted.
+	group *groupstatus.Group
 }
+
+// wholeWatch is the key of a list, and of trouble.
+var wholeWatch types.NamespacedName
+
+func (r report) isChange() bool { return r.key != wholeWatch }
 
 // watch sends a report for every change, in order, and one with trouble whenever
 // a change may be missed. It returns when the context ends, or after a fatal report.
@@ -37,18 +45,17 @@ func (c *Client) watch(ctx context.Context, in filter, send func(report)) {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	store := &reportingStore{send: send}
 	onGap := func(cause error, watched bool) {
 		// After the first watch, a refusal may come from an API server that is
 		// starting, or be about a token that will soon be renewed.
 		fatal := !watched && IsRefusal(cause)
-		send(report{groups: store.groups, trouble: explainNotFound(cause), fatal: fatal})
+		send(report{trouble: explainNotFound(cause), fatal: fatal})
 		if fatal {
 			stop()
 		}
 	}
 	options := reflector.Options{PagedList: true, WatchLength: watchLength, MaxRetryDelay: maxRetryDelay, OnGap: onGap}
-	_ = reflector.New(c.feed(in), store, options).Start(ctx)
+	_ = reflector.New(c.feed(in), reportingStore(send), options).Start(ctx)
 }
 
 // IsRefusal reports whether trying again is unlikely to help.
@@ -57,29 +64,45 @@ func IsRefusal(err error) bool {
 	return untrusted || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsBadRequest(err)
 }
 
-// reportingStore is a reflector.Store that sends a report for each change. It
-// copies the map before changing it, because earlier reports share it.
-type reportingStore struct {
-	send   func(report)
-	groups map[types.NamespacedName]*groupstatus.Group
+// reportingStore is a reflector.Store that only sends a report for each change.
+type reportingStore func(report)
+
+func (send reportingStore) Replace(groups map[types.NamespacedName]*groupstatus.Group, _ reflector.Listing) {
+	send(report{list: groups})
 }
 
-func (s *reportingStore) Replace(groups map[types.NamespacedName]*groupstatus.Group, _ reflector.Listing) {
-	s.groups = groups
-	s.send(report{groups: s.groups})
+func (send reportingStore) Put(key types.NamespacedName, group *groupstatus.Group, _ reflector.Version) {
+	send(report{key: key, group: group})
 }
 
-func (s *reportingStore) Put(key types.NamespacedName, group *groupstatus.Group, _ reflector.Version) {
-	s.groups = maps.Clone(s.groups)
-	s.groups[key] = group
-	s.send(report{groups: s.groups})
-}
-
-func (s *reportingStore) Delete(key types.NamespacedName, _ *groupstatus.Group, _ reflector.Version) {
-	s.groups = maps.Clone(s.groups)
-	delete(s.groups, key)
-	s.send(report{groups: s.groups})
+func (send reportingStore) Delete(key types.NamespacedName, _ *groupstatus.Group, _ reflector.Version) {
+	send(report{key: key})
 }
 
 // SetHealth does nothing: a Health hides errors for a grace period, and OnGap does not.
-func (s *reportingStore) SetHealth(reflector.Health) {}
+func (reportingStore) SetHealth(reflector.Health) {}
+
+// runningWatch is what a follower knows of one watch.
+type runningWatch struct {
+	stop context.CancelFunc
+	// reported is false until the first list has succeeded or failed.
+	reported bool
+	groups   map[types.NamespacedName]*groupstatus.Group
+	trouble  error
+	fatal    bool
+
+	// needed marks the watches that the last view used, and selects those of which it took every group.
+	needed, selects bool
+}
+
+func (w *runningWatch) apply(r report) {
+	switch w.reported, w.trouble, w.fatal = true, r.trouble, r.fatal; {
+	case r.trouble != nil:
+	case !r.isChange():
+		w.groups = r.list
+	case r.group == nil:
+		delete(w.groups, r.key)
+	default:
+		w.groups[r.key] = r.group
+	}
+}
