@@ -53,7 +53,7 @@ func awaitBeat(f *framework.Fixture, text string) *coordinationv1.Lease {
 }
 
 func TestAViewerLearnsThatTheBareBinaryIsDead(t *testing.T) {
-	f := framework.NewWithCluster(t, controlplane.Options{})
+	f := framework.NewWithCluster(t, controlplane.Options{CRDs: []string{"manifests/base/crds/kpt.dev_resourcegroups.yaml"}})
 	env := pluginEnv(f, viewerOf(f))
 	settings, gear := f.ConfigMap("settings"), f.Custom(f.InstallCRD(f.CRD("Gear")), "gear")
 	f.Create(settings, gear, f.Group("shop", settings), f.Group("broken", gear))

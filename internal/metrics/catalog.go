@@ -115,7 +115,7 @@ func rollcallMetrics() []Metric {
 		},
 		{
 			Name: "rollcall_group_write_failing", Kind: Gauge, Labels: []string{"resourcegroup", "write"},
-			Help: "1 for each group whose status or mirror cannot be written. The series ends when a write succeeds.",
+			Help: "1 for each group whose status or mirror cannot be written, or that is held for 2 minutes while last measured as Ready, or never.",
 			read: failingWriteSeries,
 		},
 		faultGauge("rollcall_groups_watch_failing", "1 while the groups themselves cannot be watched, else 0.",

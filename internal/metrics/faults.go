@@ -3,6 +3,7 @@ package metrics
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -20,6 +21,15 @@ type Faults struct {
 type failingWrite struct {
 	group types.NamespacedName
 	write string
+}
+
+// lastingHold is twice as long as a status yields to a syncer.
+const lastingHold = 2 * time.Minute
+
+// hold is why a status is not being written, and since when, whatever the reason was then.
+type hold struct {
+	reason string
+	since  time.Time
 }
 
 // AskForFaults sets the function that each snapshot calls, without the store's
@@ -73,6 +83,17 @@ func (s *Store) failingWrites(faults Faults) []failingWrite {
 	}
 	for _, key := range faults.UnwrittenMirrors {
 		writes = append(writes, failingWrite{key, "mirror"})
+	}
+	return writes
+}
+
+// lastingHolds count as failing writes where no other alert could fire: the group
+// was last measured as Ready, or never. Some holds have no end, as when Config Sync dies in an apply.
+func (s *Store) lastingHolds(now time.Time) (writes []failingWrite) {
+	for key, held := range s.holds {
+		if row := s.groups[key]; (row == nil || row.Ready) && !s.unwritten[key] && now.Sub(held.since) >= lastingHold {
+			writes = append(writes, failingWrite{key, "status"})
+		}
 	}
 	return writes
 }

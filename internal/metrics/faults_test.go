@@ -2,6 +2,8 @@ package metrics_test
 
 import (
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -37,4 +39,31 @@ func TestASharedPipelineIsNotCleanWhileOneGroupIsOutdated(t *testing.T) {
 	wantValues(t, store.Snapshot(), "pipeline_error_observed", nil)
 	put(store, second, metrics.Group{PipelineError: true})
 	wantValues(t, store.Snapshot(), "pipeline_error_observed", map[string]int64{"pipeline_error_observed{readiness,ns-reconciler-a-b-1,repo-sync}": 1})
+}
+
+func TestALastingHoldIsNotLeftLookingReady(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		unready, unmeasured := types.NamespacedName{Namespace: "shop", Name: "unready"}, types.NamespacedName{Namespace: "shop", Name: "unmeasured"}
+		store := leaderStore()
+		put(store, web, metrics.Group{Ready: true})
+		put(store, unready, metrics.Group{})
+		for _, reason := range []string{"NotIndexed", "WaitingForConfigSync"} {
+			wantValues(t, store.Snapshot(), "rollcall_group_write_failing", nil)
+			for _, key := range []types.NamespacedName{web, unready, unmeasured} {
+				store.SetHold(key, reason)
+			}
+			time.Sleep(time.Minute)
+		}
+		wantValues(t, store.Snapshot(), "rollcall_group_ready{", map[string]int64{"rollcall_group_ready{shop/unready}": 0})
+		wantValues(t, store.Snapshot(), "rollcall_group_write_failing", map[string]int64{
+			"rollcall_group_write_failing{shop/web,status}": 1, "rollcall_group_write_failing{shop/unmeasured,status}": 1,
+		})
+
+		store.SetHold(web, "")
+		store.SetHold(web, "RateLimited")
+		wantValues(t, store.Snapshot(), "rollcall_group_write_failing", map[string]int64{"rollcall_group_write_failing{shop/unmeasured,status}": 1})
+		store.AskForFaults(func() metrics.Faults { return metrics.Faults{StandingBack: true} })
+		wantValues(t, store.Snapshot(), "rollcall_group_write_failing", nil)
+	})
 }

@@ -68,8 +68,8 @@ func (s *Store) Snapshot() *Snapshot {
 		tracked:       len(s.groups),
 		groups:        make([]*groupRow, 0, len(s.groups)),
 	}
-	for _, reason := range s.holds {
-		snapshot.heldByReason[reason]++
+	for _, held := range s.holds {
+		snapshot.heldByReason[held.reason]++
 	}
 	for reason, durations := range s.reconciles {
 		snapshot.reconciles[reason] = durations.clone()
@@ -77,6 +77,7 @@ func (s *Store) Snapshot() *Snapshot {
 	if faults.GroupsUnwatched || faults.StandingBack {
 		return snapshot
 	}
+	snapshot.failingWrites = append(snapshot.failingWrites, s.lastingHolds(snapshot.Time)...)
 	snapshot.outdated = s.outdatedBy(snapshot.failingWrites)
 	for key, row := range s.groups {
 		if row != nil && !snapshot.outdated[key] {

@@ -3,6 +3,7 @@
 package metrics
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -42,7 +43,7 @@ type Store struct {
 	// groups holds nil for a group that is tracked but not yet measured.
 	groups       map[types.NamespacedName]*groupRow
 	rollouts     map[types.NamespacedName]*rolloutRow
-	holds        map[types.NamespacedName]string
+	holds        map[types.NamespacedName]hold
 	unwritten    map[types.NamespacedName]bool
 	failingKinds map[schema.GroupKind]string
 	notifiers    map[string]notifierRow
@@ -58,7 +59,7 @@ func NewStore() *Store {
 		start:        time.Now(),
 		groups:       map[types.NamespacedName]*groupRow{},
 		rollouts:     map[types.NamespacedName]*rolloutRow{},
-		holds:        map[types.NamespacedName]string{},
+		holds:        map[types.NamespacedName]hold{},
 		unwritten:    map[types.NamespacedName]bool{},
 		failingKinds: map[schema.GroupKind]string{},
 		notifiers:    map[string]notifierRow{},
@@ -129,7 +130,7 @@ func (s *Store) SetHold(key types.NamespacedName, reason string) {
 		delete(s.holds, key)
 		return
 	}
-	s.holds[key] = reason
+	s.holds[key] = hold{reason: reason, since: cmp.Or(s.holds[key].since, time.Now())}
 }
 
 // DeleteGroup stops tracking the group and ends its series.
