@@ -1,8 +1,6 @@
 package resourcemap
 
 import (
-	"slices"
-
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -30,8 +28,7 @@ type Kind struct {
 	listVersion reflector.Version
 	deletions   deletions
 
-	// listeners has a group once for each time that it lists the object.
-	listeners map[types.NamespacedName][]*group
+	listeners listeners
 	// groups counts each group's members of this kind.
 	groups map[*group]int
 }
@@ -61,24 +58,17 @@ func (m *Map) kindOf(member scope.Member) *Kind { return m.kinds[m.scopeOfKind(m
 func (k *Kind) Namespace() string { return k.scope.namespace }
 
 func newKind(m *Map, covered kindScope) *Kind {
-	return &Kind{m: m, scope: covered, hasStatus: !related.MetadataOnly(covered.GroupKind), listeners: map[types.NamespacedName][]*group{}, groups: map[*group]int{}}
+	return &Kind{m: m, scope: covered, hasStatus: !related.MetadataOnly(covered.GroupKind), listeners: newListeners(), groups: map[*group]int{}}
 }
 
 func (k *Kind) addListener(key types.NamespacedName, g *group) {
-	k.listeners[key] = append(k.listeners[key], g)
+	k.listeners.add(key, g)
 	k.groups[g]++
 }
 
 func (k *Kind) removeListener(key types.NamespacedName, g *group) {
-	listeners := k.listeners[key]
-	i := slices.Index(listeners, g)
-	if listeners = slices.Delete(listeners, i, i+1); len(listeners) > 0 {
-		k.listeners[key] = listeners
-	} else {
-		delete(k.listeners, key)
-		if k.objects[key].removed() {
-			delete(k.objects, key)
-		}
+	if last := k.listeners.remove(key, g); last && k.objects[key].removed() {
+		delete(k.objects, key)
 	}
 	if k.groups[g]--; k.groups[g] == 0 {
 		delete(k.groups, g)
@@ -115,7 +105,7 @@ func (k *Kind) Put(key types.NamespacedName, observation Observation, version re
 		if existed && old.sameStatus(observation) {
 			return nil
 		}
-		return k.listeners[key]
+		return k.listeners.of(key)
 	})
 }
 
@@ -128,11 +118,12 @@ func (k *Kind) Delete(key types.NamespacedName, last Observation, version reflec
 			delete(k.counts, key.Namespace)
 		}
 		k.deletions.add(key, version)
-		if finding := last.finding(); (finding.Completed || finding.FailureOutlasts) && len(k.listeners[key]) > 0 {
+		listeners := k.listeners.of(key)
+		if finding := last.finding(); (finding.Completed || finding.FailureOutlasts) && len(listeners) > 0 {
 			last.detail = &detail{Finding: finding, removedAt: k.m.clock.Now()}
 			k.objects[key] = last
 		}
-		return k.listeners[key]
+		return listeners
 	})
 }
 

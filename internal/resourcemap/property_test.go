@@ -78,10 +78,10 @@ func contents(m *Map) []string {
 		for key, observation := range kind.objects {
 			lines = append(lines, fmt.Sprint(name, key, " is ", observation.finding().Verdict.Status))
 		}
-		for key, listeners := range kind.listeners {
-			lines = append(lines, fmt.Sprint(name, key, " is listed"))
-			for _, g := range listeners {
-				lines = append(lines, fmt.Sprint(name, key, " is listed by ", g.key))
+		lines = append(lines, fmt.Sprint(name, " has ", len(kind.listeners.first), len(kind.listeners.others), " listed"))
+		for hash, first := range kind.listeners.first {
+			for _, g := range append([]*group{first}, kind.listeners.others[hash]...) {
+				lines = append(lines, fmt.Sprint(name, hash, " is listed by ", g.key))
 			}
 		}
 		for g, count := range kind.groups {
