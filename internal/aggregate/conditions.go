@@ -31,13 +31,14 @@ func groupConditions(stalled, ready kpt.Condition, before kpt.ResourceGroupStatu
 func Equal(a, b kpt.ResourceGroupStatus) bool {
 	return a.ObservedGeneration == b.ObservedGeneration &&
 		equalConditions(a.Conditions, b.Conditions) &&
-		slices.EqualFunc(a.ResourceStatuses, b.ResourceStatuses, equalEntries) &&
+		slices.EqualFunc(a.ResourceStatuses, b.ResourceStatuses, EqualEntry) &&
 		slices.EqualFunc(a.SubgroupStatuses, b.SubgroupStatuses, func(a, b kpt.SubgroupStatus) bool {
-			return equalEntries(groupstatus.AsMemberEntry(a), groupstatus.AsMemberEntry(b))
+			return EqualEntry(groupstatus.AsMemberEntry(a), groupstatus.AsMemberEntry(b))
 		})
 }
 
-func equalEntries(a, b kpt.ResourceStatus) bool {
+// EqualEntry compares two entries as Equal does.
+func EqualEntry(a, b kpt.ResourceStatus) bool {
 	return a.ObjectRef == b.ObjectRef && a.Status == b.Status && a.SourceHash == b.SourceHash &&
 		a.Strategy == b.Strategy && a.Actuation == b.Actuation && a.Reconcile == b.Reconcile &&
 		equalConditions(a.Conditions, b.Conditions)

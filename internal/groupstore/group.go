@@ -14,8 +14,8 @@ import (
 
 // Group is one version of a ResourceGroup. It is immutable once stored.
 type Group struct {
-	// Object has no status unless the group is Served. Its spec is kept if it
-	// is Served or mirrored.
+	// Object has no status unless the group is Served, and even then lacks its members'
+	// entries: to read the status, use WithEntries. Its spec is kept if it is Served or mirrored.
 	Object *kpt.ResourceGroup
 	// Served is true if the group's status is this controller's to write.
 	Served bool
@@ -44,6 +44,7 @@ type Group struct {
 	// new generation, or a change in what a syncer or a source says it did.
 	AppliedAt time.Time
 
+	runs      []run
 	actuation uint64
 	cost      cost
 	// content is set if the group is Partial.
@@ -55,7 +56,7 @@ func (g *Group) Tracked() bool {
 	return g.Served && !g.Partial && !groupstatus.StatusDisabled(g.Object)
 }
 
-// whole is Prepare without the limit on members.
+// whole is Prepare without the limit on members, and leaves the entries in Object.
 func (s *Store) whole(object *kpt.ResourceGroup) *Group {
 	object.ManagedFields = nil
 	warnings := kpt.FindCondition(object.Status.Conditions, kpt.ConditionWarnings)
@@ -66,10 +67,7 @@ func (s *Store) whole(object *kpt.ResourceGroup) *Group {
 	if !group.Served {
 		object.Status = kpt.ResourceGroupStatus{}
 	}
-	// The decoder grows a slice by doubling, and these two are most of the heap.
-	object.Spec.Resources = slices.Clone(object.Spec.Resources)
-	object.Status.ResourceStatuses = slices.Clone(object.Status.ResourceStatuses)
-	shareStrings(object)
+	object.Spec.Resources = compact(object.Spec.Resources)
 	for _, ref := range object.Spec.Resources {
 		if groupstatus.IsSubgroup(ref) {
 			group.Links = append(group.Links, ref)
@@ -84,29 +82,18 @@ func (s *Store) whole(object *kpt.ResourceGroup) *Group {
 	return group
 }
 
-// shareStrings leaves each member with one string of its own, its name.
-func shareStrings(object *kpt.ResourceGroup) {
+// compact returns a copy without the decoder's spare room, in which each member has one string of its own, its name.
+func compact(members []kpt.ObjectRef) []kpt.ObjectRef {
+	members = slices.Clone(members)
 	var previous kpt.ObjectRef
-	for i := range object.Spec.Resources {
-		ref := &object.Spec.Resources[i]
+	for i := range members {
+		ref := &members[i]
 		share(&ref.Group, previous.Group)
 		share(&ref.Kind, previous.Kind)
 		share(&ref.Namespace, previous.Namespace)
 		previous = *ref
 	}
-	var before kpt.ResourceStatus
-	for i := range object.Status.ResourceStatuses {
-		entry := &object.Status.ResourceStatuses[i]
-		if i < len(object.Spec.Resources) && entry.ObjectRef == object.Spec.Resources[i] {
-			entry.ObjectRef = object.Spec.Resources[i]
-		}
-		share(&entry.Status, before.Status)
-		share(&entry.SourceHash, before.SourceHash)
-		share(&entry.Strategy, before.Strategy)
-		share(&entry.Actuation, before.Actuation)
-		share(&entry.Reconcile, before.Reconcile)
-		before = *entry
-	}
+	return members
 }
 
 // share tries the neighbour first, which is nearly always equal and costs no look-up.
@@ -149,7 +136,7 @@ func (g *Group) isVersion(other *Group) bool {
 	if a, b := g.Object, other.Object; g.Partial || other.Partial {
 		return a.ResourceVersion == b.ResourceVersion && a.UID == b.UID && a.Generation == b.Generation
 	}
-	return g.State == other.State && g.Undecodable == other.Undecodable && reflect.DeepEqual(g.Object, other.Object)
+	return g.State == other.State && g.Undecodable == other.Undecodable && reflect.DeepEqual(g.Object, other.Object) && reflect.DeepEqual(g.runs, other.runs)
 }
 
 // setTimes dates a new version from the one before, which may be nil.

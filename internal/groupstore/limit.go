@@ -13,7 +13,7 @@ import (
 func (s *Store) Prepare(object *kpt.ResourceGroup) *Group {
 	group, limit := s.whole(object), s.policy.MemberLimit(object.Namespace)
 	if limit == 0 {
-		return group
+		return group.pack()
 	}
 	key := types.NamespacedName{Namespace: object.Namespace, Name: object.Name}
 	group.cost = costOf(group)
@@ -23,7 +23,7 @@ func (s *Store) Prepare(object *kpt.ResourceGroup) *Group {
 	fits := !stillRefused && s.ledger.Arrive(key, group.claim())
 	s.mu.Unlock()
 	if fits {
-		return group
+		return group.pack()
 	}
 	return group.partial(limit)
 }
@@ -37,7 +37,7 @@ func (s *Store) Complete(key types.NamespacedName, whole *Group) {
 	if wanted {
 		whole.cost = before.cost
 		whole.setTimes(before, s.clock.Now())
-		s.groups[key] = whole
+		s.groups[key] = whole.pack()
 	}
 	s.mu.Unlock()
 	if wanted {

@@ -28,11 +28,11 @@ var keptAnnotations = map[string]int{
 
 // partial returns a copy of a group whose size does not depend on what its author wrote.
 func (g *Group) partial(limit int) *Group {
-	small, object := *g, g.Object
+	small, object := *g, g.WithEntries()
 	if g.Partial {
 		return &small
 	}
-	small.Partial, small.Links, small.content = true, nil, contentDigest(object)
+	small.Partial, small.Links, small.runs, small.content = true, nil, nil, contentDigest(object)
 	small.Object = &kpt.ResourceGroup{ObjectMeta: keptMetadata(&object.ObjectMeta)}
 	if g.cost.rank == rankRefused && !groupstatus.StatusDisabled(object) && aggregate.Equal(aggregate.PastLimit(object, limit, time.Time{}), object.Status) {
 		ours := 1 + slices.IndexFunc(object.Status.Conditions, func(c kpt.Condition) bool { return c.Type == groupstatus.ConditionPastLimit })

@@ -66,7 +66,7 @@ func (r *Recorder) groupChanged(key types.NamespacedName) {
 		delete(r.groups, key)
 		return
 	}
-	object, g := stored.Object, r.groups[key]
+	object, g := stored.WithEntries(), r.groups[key]
 	listed := reflector.ParseVersion(object.ResourceVersion)
 	switch {
 	case g == nil || g.uid != object.UID:

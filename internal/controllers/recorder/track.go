@@ -163,7 +163,7 @@ func (r *Recorder) treeOf(object *kpt.ResourceGroup) *groupstatus.Node {
 		for queue := locator.Subgroups(object.Namespace, top.Links); len(queue) > 0; queue = queue[1:] {
 			ref, subgroup := kpt.GroupRef{Namespace: queue[0].Namespace, Name: queue[0].Name}, r.Groups.Get(queue[0])
 			if _, known := index[ref]; !known && subgroup != nil && subgroup.Served && r.Policy.MaySee(object.Namespace, ref.Namespace) {
-				index[ref] = groupstatus.Lookup{Group: groupstatus.NewGroup(subgroup.Object)}
+				index[ref] = groupstatus.Lookup{Group: groupstatus.NewGroup(subgroup.WithEntries())}
 				queue = append(queue, locator.Subgroups(ref.Namespace, subgroup.Links)...)
 			}
 		}

@@ -109,7 +109,7 @@ func (w *subtreeWalk) verify(key types.NamespacedName) (verified bool) {
 		// Another shard's members are not watched here, so its stored status is trusted.
 		verified = group.State == w.state
 	default:
-		view, state := w.pass.recompute(key, group.Object)
+		view, state := w.pass.recompute(key, group.WithEntries())
 		if verified = state == w.state && !view.Spec.SeenAt.Before(group.SpecSeenAt) && w.verifyBelow(view); !verified {
 			break
 		}

@@ -85,7 +85,7 @@ func (h *history) newest(group *groupstore.Group, lists int) stored {
 		return h.lastWrite
 	}
 	h.lastWrite = stored{}
-	return stored{object: group.Object, state: group.State}
+	return stored{object: group.WithEntries(), state: group.State}
 }
 
 func (h *history) dropConfirmation() {

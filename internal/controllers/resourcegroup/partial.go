@@ -44,7 +44,7 @@ func (p *pass) runPastLimit(ctx context.Context) (again time.Time) {
 		if whole, again = p.fetch(ctx, p.key); whole == nil || whole.Object.ResourceVersion != p.group.Object.ResourceVersion {
 			return again
 		}
-		p.stored = stored{object: whole.Object, state: whole.State}
+		p.stored = stored{object: whole.WithEntries(), state: whole.State}
 		again, p.history.lastWrite = p.run(ctx), stored{}
 	}
 	if status := p.object.Status; !handingBack && kpt.FindCondition(status.Conditions, groupstatus.ConditionPastLimit) != nil && p.history.decision.Hold == "" {
