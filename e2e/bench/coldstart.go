@@ -16,7 +16,7 @@ import (
 
 const (
 	hundredGroupsMemory  mebibytes = 64
-	thousandGroupsMemory mebibytes = 200
+	thousandGroupsMemory mebibytes = 120
 	fiftyKindsMemory     mebibytes = 80
 	secretsMemory        mebibytes = 15
 	// pagedAllowance widens each memory target where lists cannot be streamed.

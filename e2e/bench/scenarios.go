@@ -29,6 +29,7 @@ var scenarios = []scenario{
 	{name: "cold-100-paged", workload: &hundredGroups, paged: true, measure: peakMemory(hundredGroupsMemory)},
 	{name: "cold-1000", workload: &thousandGroups, measure: coldThousand},
 	{name: "cold-1000-paged", workload: &thousandGroups, paged: true, measure: peakMemory(thousandGroupsMemory)},
+	{name: "empty", workload: &oneEmptyGroup, measure: idleOnEmpty},
 	{name: "kinds", workload: &fiftyKinds, measure: coldKinds},
 	{name: "churn", workload: &fiftyKinds, measure: churn},
 	{name: "restart", workload: &fiftyKinds, measure: restart},

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
+)
+
+const (
+	emptyMemory mebibytes = 44
+	emptyLength           = 30 * time.Second
+)
+
+var oneEmptyGroup = workload{"an empty group", layout{prefix: "team", groups: 1}.seed}
+
+// idleOnEmpty measures the fixed part of the memory: with the defaults, and with every feature on.
+func idleOnEmpty(ctx context.Context, b *bench) (rows []row, err error) {
+	defer func() { err = errors.Join(err, b.leave()) }()
+	plain, err := b.idlePeak(ctx)
+	if err != nil {
+		return nil, err
+	}
+	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer receiver.Close()
+	notifier := &rollcall.Notifier{ObjectMeta: metav1.ObjectMeta{Name: "all"}, Spec: rollcall.NotifierSpec{Webhook: &rollcall.WebhookReceiver{URL: receiver.URL}}}
+	if err := b.site.cluster.Client.Create(ctx, notifier); err != nil {
+		return nil, err
+	}
+	full, err := b.idlePeak(ctx, "--mirror=flux,argocd,helm,workloads", "--propagate-labels=team", "--enable-leader-election")
+	return []row{memoryRow("peak memory", plain, emptyMemory), memoryRow("peak memory, with every feature", full, emptyMemory)}, err
+}
+
+func (b *bench) idlePeak(ctx context.Context, flags ...string) (mebibytes, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if err := b.site.renewGroups(ctx); err != nil {
+		return 0, err
+	}
+	watching, err := observe(ctx, b.site, groupResource, "")
+	if err != nil {
+		return 0, err
+	}
+	running, err := b.program.start(b.site, flags...)
+	if err != nil {
+		return 0, err
+	}
+	defer running.stop()
+	ctx = running.whileAlive(ctx)
+	if _, _, err := watching.awaitAll(ctx, b.site.groups, hasStatus); err != nil {
+		return 0, err
+	}
+	if err := errors.Join(pause(ctx, emptyLength), running.scrape(ctx)); err != nil {
+		return 0, err
+	}
+	used, err := usageOf(running.process.Pid())
+	return used.peak, err
+}
