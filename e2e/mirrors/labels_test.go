@@ -58,7 +58,9 @@ func TestLabelsFollowTheSourceAndElseItsNamespace(t *testing.T) {
 	f.AwaitGroup(group, labelled("team", "platform", "owner", "me", "shard", "a"))
 	f.Must(f.Controller.Stop())
 	var allow func()
-	setup.Prepare = func(p *proxy.Proxy) { allow = p.Fail(proxy.For("namespaces"), proxy.Answer{Code: http.StatusForbidden}) }
+	setup.Prepare = func(p *proxy.Proxy) {
+		allow = p.Fail(proxy.For("namespaces"), proxy.Answer{Code: http.StatusForbidden})
+	}
 	f.StartControllerWith(setup)
 	playFlux(f, source, fluxApplied(revisionTwo))
 	if err := labelled("team", "platform", "owner", "me", "shard", "a")(f.AwaitGroup(group, mirrorsRevision(revisionTwo))); err != nil {
