@@ -23,7 +23,7 @@ const imageArchive, chart = "rollcall-image.tar", "./chart"
 type plan struct {
 	drills []drills.Drill
 	gates  []drills.Gate
-	// commitStatuses is played last, and by Rollcall alone.
+	// commitStatuses is played last, and needs Rollcall installed.
 	commitStatuses bool
 }
 
@@ -61,14 +61,14 @@ func newPlan(only, gate string, failAfter time.Duration) (plan, error) {
 		return plan{}, fmt.Errorf("ONLY: %w", err)
 	}
 	picked := slices.DeleteFunc(slices.Clone(drills.All), func(d drills.Drill) bool { return !pattern.MatchString(d.Name) })
-	commitStatuses := pattern.MatchString(drills.CommitStatuses)
-	if len(picked) == 0 && !commitStatuses {
-		return plan{}, fmt.Errorf("ONLY: no drill's name matches %q", only)
-	}
 	rollcall, helm := drills.Rollcall(failAfter), drills.Helm()
 	gates, ok := map[string][]drills.Gate{"rollcall": {rollcall}, "direct": {drills.Direct(failAfter)}, "helm": {helm}, "both": {rollcall, helm}}[gate]
 	if !ok {
 		return plan{}, fmt.Errorf("GATE must be rollcall, direct, helm or both, not %q", gate)
+	}
+	commitStatuses := pattern.MatchString(drills.CommitStatuses) && !gates[0].NeedsNothing
+	if len(picked) == 0 && !commitStatuses {
+		return plan{}, fmt.Errorf("ONLY: no drill's name matches %q", only)
 	}
 	return plan{picked, gates, commitStatuses}, nil
 }
