@@ -3,10 +3,14 @@ package engine_test
 import (
 	"strings"
 	"testing"
+	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/record"
 
 	"rollcall.dev/rollcall/internal/engine/enginetest"
+	"rollcall.dev/rollcall/internal/groupstatus"
 )
 
 func TestARoutineChangeGetsNoEventUnlessItHasACauseOrLasts(t *testing.T) {
@@ -29,6 +33,38 @@ func TestARoutineChangeGetsNoEventUnlessItHasACauseOrLasts(t *testing.T) {
 			}
 			if strings.Join(got, ", ") != want {
 				t.Errorf("after %s: got %q, want %q", steps, got, want)
+			}
+		})
+	}
+}
+
+func TestAPodThatMovesWithItsVolumeIsNoOutageUnlessThatLasts(t *testing.T) {
+	for took, want := range map[time.Duration]string{90 * time.Second: "", 3 * time.Minute: "Recovered FailedAttachVolume"} {
+		enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
+			events, histories, all := record.NewFakeRecorder(10), h.KeepHistories(), keyOf("all")
+			h.Config.Recorder = events
+			db := func(ready int) *unstructured.Unstructured {
+				return parse(t, `apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: shop, name: db, generation: 1}, spec: {replicas: 1},
+					status: {observedGeneration: 1, replicas: 1, currentReplicas: 1, updatedReplicas: 1, readyReplicas: %d, availableReplicas: %[1]d}`, ready)
+			}
+			h.Put(db(1))
+			h.List(shop, db(1))
+			h.Edit(all, subgroups("shop"))
+			h.Start()
+			h.Advance(time.Second)
+			expectState(t, h, all, groupstatus.Ready, "")
+			h.Put(db(0), podOf(t, "apps/v1", "StatefulSet", "db", creating), warning(t, "Pod, name: db-0", "FailedAttachVolume", "Multi-Attach error", 0, 0))
+			h.Advance(took)
+			expectState(t, h, shop, groupstatus.NotReady, "FailedAttachVolume")
+			h.Put(db(1))
+			h.Advance(time.Minute)
+			for _, key := range []types.NamespacedName{shop, all} {
+				if got := retell(histories.Entries(key)); got != want {
+					t.Errorf("after %s, %s has %q, want %q", took, key, got, want)
+				}
+			}
+			if (len(events.Events) == 0) != (want == "") {
+				t.Errorf("after %s: %d Events", took, len(events.Events))
 			}
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/reasons"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
@@ -36,7 +37,9 @@ type cause struct {
 	class class
 	// needsPerson tells a pod's trouble from a failure that may only report it, as a HelmRelease's does.
 	needsPerson bool
-	since       time.Time
+	// mayPass is true for trouble that a pod also has on its way to another node.
+	mayPass bool
+	since   time.Time
 	// ofRevision is true if it is known to be about the newest revision.
 	ofRevision bool
 }
@@ -46,6 +49,21 @@ func (c cause) rank() class {
 		return c.class + 1
 	}
 	return c.class
+}
+
+func byRank(a, b cause) int { return cmp.Compare(b.rank(), a.rank()) }
+
+// betweenRollouts takes a volume that cannot be attached for a wait: a pod
+// that moves reports that until its old node has let go of the volume.
+func betweenRollouts(found []cause) []cause {
+	found = slices.Clone(found)
+	for i := range found {
+		if found[i].mayPass {
+			found[i].class, found[i].needsPerson = waiting, false
+		}
+	}
+	slices.SortStableFunc(found, byRank)
+	return found
 }
 
 // causesIn returns the causes in a tree, the most telling first.
@@ -67,7 +85,7 @@ func causesIn(tree *groupstatus.Node) (found []cause) {
 		}
 	}
 	visit(tree)
-	slices.SortStableFunc(found, func(a, b cause) int { return cmp.Compare(b.rank(), a.rank()) })
+	slices.SortStableFunc(found, byRank)
 	if tree.State == groupstatus.Failed && (len(found) == 0 || found[0].class < sourceFailed) {
 		found = slices.Insert(found, 0, causeOfGroup(tree, tree))
 	}
@@ -79,6 +97,7 @@ func ownCauses(tree, node *groupstatus.Node) (found []cause) {
 		found = append(found, cause{
 			Cause: newCause(nameIn(tree.Namespace, node.Locate(m)), cmp.Or(m.Reason, string(m.Problem)), m.Message),
 			class: class, needsPerson: class == troubled && m.NeedsPerson(), since: m.Since, ofRevision: ofRevision,
+			mayPass: m.Reason == reasons.FailedAttachVolume && m.Problem != kpt.Failed,
 		})
 	}
 	// Helm applies a revision first, and then waits for its workloads or gives up.
@@ -156,5 +175,5 @@ func IsRoutine(object *kpt.ResourceGroup) bool {
 	group := groupstatus.NewGroup(object)
 	tree := groupstatus.Index{group.Ref(): {Group: group}}.Tree(group.Ref())
 	return tree.State == groupstatus.NotReady &&
-		!slices.ContainsFunc(causesIn(tree), func(c cause) bool { return c.class != waiting && c.class != applying })
+		!slices.ContainsFunc(betweenRollouts(causesIn(tree)), func(c cause) bool { return c.class != waiting && c.class != applying })
 }
