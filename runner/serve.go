@@ -49,7 +49,7 @@ func (p *process) serve(ctx context.Context) error {
 	origins := &mirror.Origins{}
 	histories := recorder.New(recorder.Config{
 		Client: client, Groups: e.Groups, Types: e.Types, Origins: origins, Resync: e.Resync, Policy: opts.policy,
-		Metrics: p.metrics, Clock: wallClock, Log: log.WithName("history"),
+		OtherControllerSeen: other.Held, Metrics: p.metrics, Clock: wallClock, Log: log.WithName("history"),
 	})
 	e.OnVerified(histories.Verified)
 	rules := healthrule.New(healthrule.Config{Client: client, Types: e.Types, Watches: e.Watches, Clock: wallClock, Log: log.WithName("healthrule")})

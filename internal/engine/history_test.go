@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,8 +25,10 @@ type story struct {
 	h         *enginetest.Harness
 	histories *enginetest.Histories
 
-	image, state string
-	generation   int
+	image, state    string
+	generation      int
+	backup          *rollcall.ResourceGroupHistory
+	otherController atomic.Bool
 }
 
 // states are the insides of the Deployment's status.
@@ -52,8 +55,7 @@ func (s *story) play(steps string) {
 			s.generation++
 			s.h.Put(s.web())
 		case "create":
-			manifest := *s
-			manifest.image = what
+			manifest := story{t: s.t, image: what, state: s.state, generation: s.generation}
 			create(s.h, what, manifest.web())
 		case "name":
 			s.h.Edit(shop, func(group *kpt.ResourceGroup) {
@@ -82,6 +84,15 @@ func (s *story) play(steps string) {
 			s.histories.FailWrites(apierrors.NewTimeoutError("no answer", 0), true)
 		case "accept":
 			s.histories.FailWrites(nil, false)
+		case "save":
+			s.backup = s.histories.Stored(shop)
+		case "lose":
+			s.histories.Delete(shop)
+		case "restore":
+			s.histories.Put(s.backup, what != "unseen")
+		case "other":
+			s.otherController.Store(what == "runs")
+			s.h.Engine.Resync()
 		default:
 			if s.state = verb; states[verb] == "" {
 				s.t.Fatalf("no such step: %q", step)
@@ -108,6 +119,7 @@ func runStory(t *testing.T, steps string, check func(*testing.T, *story)) {
 	t.Helper()
 	enginetest.Run(t, noon, func(t *testing.T, h *enginetest.Harness) {
 		s := &story{t: t, h: h, histories: h.KeepHistories()}
+		h.Config.OtherControllerActive, h.Config.OtherControllerSeen = s.otherController.Load, s.otherController.Load
 		s.play(steps)
 		check(t, s)
 	})
@@ -154,17 +166,23 @@ func TestWhatAHistoryRecords(t *testing.T) {
 		"a scale-up with a cause":    {found + "rolling, 5s, refused, 1s", "1 Ongoing FailedCreate"},
 		"a member that goes":         {found + "delete, 5s, up, 11s", "1 Recovered NotFound"},
 
-		"a restart in a rollout":          {found + "apply 2, create 2, 1s, start, 1s, up, 5s, start, 11s, start, 1m", good},
-		"a restart proves afresh":         {found + "apply 2, create 2, up, 5s, stop, 1m, start, 5s", "2 InProgress web:1>web:2"},
-		"a restart in an outage":          {found + "refused, 1m, start, 1m, up, 1s, start, 1m, start, 1m", "1 Recovered FailedCreate"},
-		"a restart in a bad deploy":       {found + "apply 2, create 2, refused, 1m, start, 1s, apply 3, create 3, up, 11s", bad + "; 3 Succeeded web:2>web:3"},
-		"a first change while stopped":    {found + "stop, apply 2, create 2, up, start, 11s", "2 Succeeded"},
-		"a later change while stopped":    {found + "apply 2, create 2, up, 1m, stop, apply 3, create 3, up, start, 11s", good + "; 3 Succeeded web:2>web:3"},
-		"a stop just after a change":      {found + "name 2, name 3, name 4, stop, name 5, start, 11s", "2 Succeeded; 3 Succeeded; 4 Superseded; 5 Succeeded"},
-		"a group recreated":               {found + "apply 2, create 2, up, 1m, recreate, 11s", "2 Succeeded >web:2"},
-		"a group recreated while stopped": {found + "apply 2, create 2, up, 1m, stop, recreate, start, 11s", "2 Succeeded >web:2"},
-		"writes that fail":                {found + "refuse, apply 2, create 2, refused, 1m, apply 3, create 3, up, 1m, accept, 6s", bad + "; 3 Succeeded web:2>web:3"},
-		"writes without an answer":        {found + "mute, apply 2, create 2, refused, 1m, apply 3, create 3, up, 1m, accept, 6s", bad + "; 3 Succeeded web:2>web:3"},
+		"a restart in a rollout":           {found + "apply 2, create 2, 1s, start, 1s, up, 5s, start, 11s, start, 1m", good},
+		"a restart proves afresh":          {found + "apply 2, create 2, up, 5s, stop, 1m, start, 5s", "2 InProgress web:1>web:2"},
+		"a restart in an outage":           {found + "refused, 1m, start, 1m, up, 1s, start, 1m, start, 1m", "1 Recovered FailedCreate"},
+		"a restart in a bad deploy":        {found + "apply 2, create 2, refused, 1m, start, 1s, apply 3, create 3, up, 11s", bad + "; 3 Succeeded web:2>web:3"},
+		"a first change while stopped":     {found + "stop, apply 2, create 2, up, start, 11s", "2 Succeeded"},
+		"a later change while stopped":     {found + "apply 2, create 2, up, 1m, stop, apply 3, create 3, up, start, 11s", good + "; 3 Succeeded web:2>web:3"},
+		"a stop just after a change":       {found + "name 2, name 3, name 4, stop, name 5, start, 11s", "2 Succeeded; 3 Succeeded; 4 Superseded; 5 Succeeded"},
+		"a group recreated":                {found + "apply 2, create 2, up, 1m, recreate, 11s", "2 Succeeded >web:2"},
+		"a group recreated while stopped":  {found + "apply 2, create 2, up, 1m, stop, recreate, start, 11s", "2 Succeeded >web:2"},
+		"the last leader's write is late":  {found + "name 2, 1s, stop, save, lose, start, 1s, restore, 11s", "2 Succeeded"},
+		"it crosses one of ours":           {found + "name 2, 1s, stop, save, lose, start, 1s, restore unseen, name 3, 7s", "2 Superseded; 3 Succeeded"},
+		"a restore of etcd":                {found + "name 2, 1s, save, 6s, name 3, 6s, restore unseen, name 4, 7s", "2 Superseded; 4 Succeeded"},
+		"a history that is deleted":        {found + "name 2, 6s, lose, name 3, 6s", "3 Succeeded"},
+		"another controller for a while":   {found + "name 2, 6s, other runs, 1s, name 3, 1h, name 4, 1h, name 5, 1h, other stops, 6s", "2 Succeeded; 5 Succeeded"},
+		"a switch from another controller": {"apply 1, up, name 1, start, other runs, 1s, name 2, 1h, name 3, 1h, other stops, 1h", ""},
+		"writes that fail":                 {found + "refuse, apply 2, create 2, refused, 1m, apply 3, create 3, up, 1m, accept, 6s", bad + "; 3 Succeeded web:2>web:3"},
+		"writes without an answer":         {found + "mute, apply 2, create 2, refused, 1m, apply 3, create 3, up, 1m, accept, 6s", bad + "; 3 Succeeded web:2>web:3"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			runStory(t, c.steps, func(t *testing.T, s *story) {

@@ -31,7 +31,7 @@ func TestHelmsFailuresAreRecordedOnceThoughNeverSeen(t *testing.T) {
 	t.Parallel()
 	tracker := history.Found(0, release("3", "2"))
 	for _, version := range []history.Version{release("4", "2"), release("7", "6", "4", "2"), release("8", "6", "4", "2")} {
-		tracker.Announce(version, groupstatus.Unknown, noon)
+		tracker.Announce(version, groupstatus.Unknown, "", noon)
 	}
 	record, _ := tracker.Record()
 	var got []string

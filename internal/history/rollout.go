@@ -46,7 +46,9 @@ func (t *Tracker) begin(revision string, at time.Time) {
 	}
 	t.proof.interrupt()
 	t.rollout, t.downSince = rolloutClocks{}, time.Time{}
-	t.announce(rollcall.HistoryEntry{Type: rollcall.Rollout, Outcome: rollcall.OutcomeInProgress, Revision: revision, StartedAt: stamp(at)})
+	t.announce(rollcall.HistoryEntry{
+		Type: rollcall.Rollout, Outcome: rollcall.OutcomeInProgress, Revision: revision, Repository: groupstatus.Message(t.repository), StartedAt: stamp(at),
+	})
 }
 
 func (t *Tracker) followRollout(entry rollcall.HistoryEntry, seen Sighting, found []cause) {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,6 +35,8 @@ type Tracker struct {
 	downSince time.Time
 	proof     proof
 	rollout   rolloutClocks
+	// repository is the last that was known, for a rollout that begins before it has a sighting.
+	repository string
 
 	// now and due are those of the present call.
 	now, due time.Time
@@ -87,7 +90,7 @@ func (t *Tracker) Renumber(distance int64) {
 // Observe must be given each sighting in order, and the last one again at the
 // time that it returns, unless that is zero or a Version has come since.
 func (t *Tracker) Observe(seen Sighting, now time.Time) (again time.Time) {
-	t.now, t.due = now, time.Time{}
+	t.now, t.due, t.repository = now, time.Time{}, seen.Repository
 	tree := seen.Tree
 	if tree.State == groupstatus.Unknown || tree.State == groupstatus.Terminating {
 		t.proof.interrupt()
@@ -102,7 +105,7 @@ func (t *Tracker) Observe(seen Sighting, now time.Time) (again time.Time) {
 	if rollout, ok := t.record.open(rollcall.Rollout); ok {
 		t.followRollout(rollout, seen, found)
 	} else {
-		t.followOutage(seen, found)
+		t.followOutage(seen, betweenRollouts(found))
 	}
 	if !tree.Group.Reading.Applying {
 		t.applyingSince = time.Time{}
@@ -147,9 +150,10 @@ func (t *Tracker) end(entry rollcall.HistoryEntry, outcome rollcall.Outcome, at 
 	t.announce(entry)
 }
 
-// describe adds what the deploy tool says of the revision.
+// describe adds what the deploy tool says of the revision. A repository that cannot
+// be read for a moment stays, or its commit would never learn the outcome.
 func describe(entry *rollcall.HistoryEntry, seen Sighting) {
-	entry.Repository = groupstatus.Message(seen.Repository)
+	entry.Repository = cmp.Or(groupstatus.Message(seen.Repository), entry.Repository)
 	entry.ChartVersion, entry.AppVersion = groupstatus.Reason(seen.Tree.ChartVersion), groupstatus.Reason(seen.Tree.AppVersion)
 }
 

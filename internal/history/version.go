@@ -55,9 +55,9 @@ func WasJudged(group *kpt.ResourceGroup) bool {
 }
 
 // Announce takes a version of the group that has no status of ours yet. It can
-// begin a rollout, and ends only the one that this replaces.
-func (t *Tracker) Announce(version Version, state groupstatus.State, now time.Time) {
-	t.now = now
+// begin a rollout, and ends only the one that this replaces. The repository is empty if it is not known.
+func (t *Tracker) Announce(version Version, state groupstatus.State, repository string, now time.Time) {
+	t.now, t.repository = now, cmp.Or(repository, t.repository)
 	if state != groupstatus.Ready {
 		t.proof.interrupt()
 	}
@@ -92,7 +92,7 @@ func (t *Tracker) followRevision(version Version) {
 		t.begin(version.Revision, t.now)
 	case isOpen && open.Revision == "" && version.Revision != "" && (untroubled || version.byTool):
 		// A tool can name the revision after it has begun to apply it.
-		open.Revision = version.Revision
+		open.Revision, open.Repository = version.Revision, cmp.Or(groupstatus.Message(t.repository), open.Repository)
 		t.announce(open)
 	case !groupstatus.SameRevision(before, deployed.Revision):
 		t.endFailedReleases(before, version)

@@ -58,6 +58,9 @@ func eventsOf(history *rollcall.ResourceGroupHistory, entry *rollcall.HistoryEnt
 	if entry.Type == rollcall.Outage || open && entry.TroubleSince != nil && entry.Sequence == entry.ID {
 		first.Cause = entry.Cause
 	}
+	if entry.Type == rollcall.Rollout && open && entry.TroubleSince == nil && entry.Sequence > entry.ID {
+		first.at = latestOf(entry) // Its revision was named late, and only now is there a commit to tell.
+	}
 	var events []event
 	if entry.Type == rollcall.Rollout || !failureBefore(history, entry, entry.ID) {
 		events = append(events, first)

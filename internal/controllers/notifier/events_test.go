@@ -46,6 +46,18 @@ func (s *story) rollOut(revision string, outcome rollcall.Outcome) {
 	s.end(s.begin(rollcall.Rollout, revision), outcome)
 }
 
+func TestARolloutIsToldAgainOnceItsRevisionIsNamed(t *testing.T) {
+	s := &story{}
+	id := s.begin(rollcall.Rollout, "")
+	told := eventsAfter(&s.ResourceGroupHistory, 0)[0].at
+	s.raise(id).Revision = "a"
+	for _, after := range []position{0, told} {
+		if got := eventsAfter(&s.ResourceGroupHistory, after); len(got) != 1 || got[0].Revision != "a" || got[0].Outcome != rollcall.NotifyInProgress {
+			t.Errorf("after %d: got %+v", after, got)
+		}
+	}
+}
+
 func TestEventsOfAHistory(t *testing.T) {
 	for name, c := range map[string]struct {
 		tell func(*story)

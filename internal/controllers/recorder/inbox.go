@@ -62,7 +62,8 @@ func (r *Recorder) groupChanged(key types.NamespacedName) {
 		return
 	}
 	stored := r.Groups.Get(key)
-	if stored == nil || !stored.Tracked() {
+	// Nobody judges the revisions that pass under another controller, so each would read as Superseded.
+	if stored == nil || !stored.Tracked() || r.OtherControllerSeen != nil && r.OtherControllerSeen() {
 		delete(r.groups, key)
 		return
 	}

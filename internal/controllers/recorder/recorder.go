@@ -43,11 +43,13 @@ type Config struct {
 	// Origins tells where mirrored groups come from. It may be nil.
 	Origins *mirror.Origins
 	// Resync must have Verified called for every group, without blocking.
-	Resync  func()
-	Policy  scope.Policy
-	Metrics *metrics.Store
-	Clock   clock.WithTicker
-	Log     logr.Logger
+	Resync func()
+	// OtherControllerSeen, if set, stops the recording while it reports true.
+	OtherControllerSeen func() bool
+	Policy              scope.Policy
+	Metrics             *metrics.Store
+	Clock               clock.WithTicker
+	Log                 logr.Logger
 }
 
 // mode says whether histories are kept.

@@ -69,7 +69,7 @@ func (r *Recorder) save(ctx context.Context, key types.NamespacedName) time.Time
 	if failure == kube.Refused || failure == kube.TooLarge || apierrors.IsForbidden(err) {
 		delay = refusedRetry
 	}
-	g.exists, g.retryAt = g.exists || apierrors.IsAlreadyExists(err), r.Clock.Now().Add(delay)
+	g.retryAt = r.Clock.Now().Add(delay)
 	return g.retryAt
 }
 
@@ -98,7 +98,7 @@ func (r *Recorder) write(ctx context.Context, key types.NamespacedName, g *group
 	if err != nil {
 		return err
 	}
-	record, changes, since, ours := r.prepare(key, g, object)
+	record, changes, before, ours := r.prepare(key, g, object)
 	if !ours {
 		return nil
 	}
@@ -108,14 +108,18 @@ func (r *Recorder) write(ctx context.Context, key types.NamespacedName, g *group
 	} else {
 		err = writer.Update(ctx, object)
 	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if kube.Classify(err) == kube.Outdated {
+		// It was surely not stored, so a higher sequence in the way is another writer's.
+		g.sent, g.exists = before.sent, true
+	}
 	if err != nil {
 		return err
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
 	g.saved = saved{exists: true, sequence: record.Sequence, changes: changes, sent: record.Sequence, writtenAt: r.Clock.Now()}
 	g.tracker.Stored(record.Sequence)
-	r.measure(key, object.Entries, since)
+	r.measure(key, object.Entries, before.sequence)
 	return nil
 }
 
@@ -142,16 +146,16 @@ func (r *Recorder) read(ctx context.Context, key types.NamespacedName, g *group)
 	}
 }
 
-// prepare merges the tracker's record into a history. If another replica has
-// written that meanwhile, as in a hand-over, the tracker goes on from there instead.
-func (r *Recorder) prepare(key types.NamespacedName, g *group, object *rollcall.ResourceGroupHistory) (record history.Record, changes, since int64, ours bool) {
+// prepare merges the tracker's record into a history. If that is not the one
+// which was last written, the tracker goes on from there instead.
+func (r *Recorder) prepare(key types.NamespacedName, g *group, object *rollcall.ResourceGroupHistory) (record history.Record, changes int64, before saved, ours bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if object.GroupUID == g.uid && object.Sequence > g.sent {
-		r.resume(key, g, storedOf(object), firstSight{})
-		g.retryAt = time.Time{}
-		r.Resync()
-		return record, 0, 0, false
+	if object.GroupUID == g.uid && (object.Sequence > g.sent || object.Sequence < g.sequence) {
+		found := storedOf(object)
+		r.keep(key, found) // After a restore, the watch may still have a higher sequence.
+		r.takeOver(key, g, found)
+		return record, 0, before, false
 	}
 	if object.GroupUID != g.uid {
 		object.GroupUID, object.Entries = g.uid, nil
@@ -163,12 +167,12 @@ func (r *Recorder) prepare(key types.NamespacedName, g *group, object *rollcall.
 	object.OwnerReferences = []metav1.OwnerReference{{APIVersion: kpt.GroupVersion.String(), Kind: kpt.Kind, Name: key.Name, UID: g.uid, Controller: new(true)}}
 	record, changes = g.tracker.Record()
 	record.MergeInto(object, g.sequence)
-	g.sent = record.Sequence
+	before, g.sent = g.saved, record.Sequence
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	g.written = history.RecordOf(object)
-	return record, changes, g.sequence, true
+	return record, changes, before, true
 }
 
 // measure counts what a write has added, so that nothing is counted twice.
@@ -194,7 +198,11 @@ func (r *Recorder) flush(ctx context.Context) {
 		g.mu.Lock()
 		r.catchUp(key, g)
 		g.mu.Unlock()
-		if _, unsaved := g.nextWrite(); unsaved && r.write(ctx, key, g) != nil {
+		// A Notifier may be recording its own last progress in the same object.
+		if _, unsaved := g.nextWrite(); unsaved && kube.Classify(r.write(ctx, key, g)) == kube.Outdated {
+			_ = r.write(ctx, key, g) // There is no later try.
+		}
+		if ctx.Err() != nil {
 			return
 		}
 	}

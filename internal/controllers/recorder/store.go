@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/history"
@@ -39,9 +40,6 @@ func (s *store) Replace(items map[types.NamespacedName]stored, _ reflector.Listi
 		s.groups = map[types.NamespacedName]*group{}
 	}
 	s.mu.Unlock()
-	if before == recording {
-		return
-	}
 	for _, key := range s.Groups.Keys() {
 		s.groupChanged(key)
 		s.tracking.Enqueue(key)
@@ -52,14 +50,19 @@ func (s *store) Replace(items map[types.NamespacedName]stored, _ reflector.Listi
 }
 
 // Put implements reflector.Store.
-func (s *store) Put(key types.NamespacedName, item stored, _ reflector.Version) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if g := s.groups[key]; g != nil && g.uid == item.groupUID && g.written.Sequence == item.record.Sequence {
+func (s *store) Put(key types.NamespacedName, item stored, _ reflector.Version) { s.keep(key, item) }
+
+// keep has a group's tracker look at a history that is not our last write.
+func (r *Recorder) keep(key types.NamespacedName, item stored) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if g := r.groups[key]; g != nil && g.uid == item.groupUID && equality.Semantic.DeepEqual(g.written, item.record) {
 		item.record = g.written // It is our own write, which need not be in memory twice.
+	} else if g != nil {
+		r.tracking.Enqueue(key)
 	}
-	if s.stored != nil {
-		s.stored[key] = item
+	if r.stored != nil {
+		r.stored[key] = item
 	}
 }
 

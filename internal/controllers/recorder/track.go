@@ -70,9 +70,12 @@ func (r *Recorder) catchUp(key types.NamespacedName, g *group) bool {
 	g.inbox, g.first = nil, nil
 	r.mu.Unlock()
 
-	if first != nil {
+	switch {
+	case first != nil:
 		g.exists = exists
 		r.resume(key, g, before, *first)
+	case before.groupUID == g.uid && before.record.Sequence > g.sent:
+		r.takeOver(key, g, before)
 	}
 	for _, n := range inbox {
 		r.observeUntil(key, g, n.at)
@@ -80,7 +83,7 @@ func (r *Recorder) catchUp(key types.NamespacedName, g *group) bool {
 			r.observe(key, g, &n, n.at)
 			continue
 		}
-		g.tracker.Announce(n.version, n.state, n.at)
+		g.tracker.Announce(n.version, n.state, r.Origins.Of(key).Repository, n.at)
 		g.last, g.due = nil, time.Time{}
 	}
 	return true
@@ -97,6 +100,14 @@ func (r *Recorder) resume(key types.NamespacedName, g *group, before stored, fir
 	default:
 		g.tracker = history.Found(sequence, first.version)
 	}
+}
+
+// takeOver goes on from a history that is not the one which the tracker knows:
+// the last write of the replica or shard before it has come late, or etcd was restored.
+func (r *Recorder) takeOver(key types.NamespacedName, g *group, found stored) {
+	r.resume(key, g, found, firstSight{})
+	g.exists, g.retryAt = true, time.Time{}
+	r.Resync()
 }
 
 // isNew tells whether a group without a status was deployed since Rollcall first

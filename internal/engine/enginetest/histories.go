@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,6 +23,7 @@ import (
 
 // Histories are the stored histories of all groups. They are safe for concurrent use.
 type Histories struct {
+	t       *testing.T
 	cluster *kubetest.Cluster
 
 	mu     sync.Mutex
@@ -35,7 +37,7 @@ type Histories struct {
 // KeepHistories installs their CRD. Call it before Start.
 func (h *Harness) KeepHistories() *Histories {
 	h.Cluster.Serve(rollcall.GroupVersion.WithKind(rollcall.HistoryKind), true)
-	h.histories = &Histories{cluster: h.Cluster, byKey: map[types.NamespacedName]*rollcall.ResourceGroupHistory{}}
+	h.histories = &Histories{t: h.t, cluster: h.Cluster, byKey: map[types.NamespacedName]*rollcall.ResourceGroupHistory{}}
 	return h.histories
 }
 
@@ -49,6 +51,7 @@ func (h *Harness) newRecorder(origins *mirror.Origins) *recorder.Recorder {
 	r := recorder.New(recorder.Config{
 		Client: kubetest.Server(h.histories.serve).Client(h.t), Groups: h.Engine.Groups, Types: h.Engine.Types, Origins: origins,
 		Resync: h.Engine.Resync, Policy: h.Config.Policy, Metrics: h.Config.Metrics, Clock: h.Config.Clock, Log: h.Config.Log,
+		OtherControllerSeen: h.Config.OtherControllerSeen,
 	})
 	h.Engine.OnVerified(r.Verified)
 	return r
@@ -62,6 +65,38 @@ func (hs *Histories) Entries(key types.NamespacedName) []rollcall.HistoryEntry {
 		return stored.Entries
 	}
 	return nil
+}
+
+// Stored returns a group's history, or nil. It must not be modified.
+func (hs *Histories) Stored(key types.NamespacedName) *rollcall.ResourceGroupHistory {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	return hs.byKey[key]
+}
+
+// Put stores a history as another writer would. Unless it is watched, the event has yet to arrive.
+func (hs *Histories) Put(history *rollcall.ResourceGroupHistory, watched bool) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	if hs.byKey[types.NamespacedName{Namespace: history.Namespace, Name: history.Name}] = history; watched {
+		hs.cluster.Put(hs.unstructured(history))
+	}
+}
+
+// Delete removes a group's history.
+func (hs *Histories) Delete(key types.NamespacedName) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	hs.cluster.Delete(hs.unstructured(hs.byKey[key]))
+	delete(hs.byKey, key)
+}
+
+func (hs *Histories) unstructured(history *rollcall.ResourceGroupHistory) *unstructured.Unstructured {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(history)
+	if err != nil {
+		hs.t.Error(err)
+	}
+	return &unstructured.Unstructured{Object: content}
 }
 
 // Writes counts the writes of all histories.
@@ -108,11 +143,7 @@ func (hs *Histories) serve(request *http.Request) (*http.Response, error) {
 	}
 	hs.writes++
 	sent.ResourceVersion, hs.byKey[key] = strconv.Itoa(hs.writes), sent
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(sent)
-	if err != nil {
-		return nil, err
-	}
-	if hs.cluster.Put(&unstructured.Unstructured{Object: content}); hs.fault != nil {
+	if hs.cluster.Put(hs.unstructured(sent)); hs.fault != nil {
 		return kubetest.Fail(hs.fault)
 	}
 	return kubetest.OK(struct{}{})

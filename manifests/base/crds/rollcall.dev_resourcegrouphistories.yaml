@@ -199,7 +199,7 @@ spec:
                 sequence:
                   description: |-
                     Sequence is raised above all others of the group when the entry begins,
-                    when it ends, and when it gets a cause that needs a person.
+                    when it ends, and when it gets its revision or a cause that needs a person.
                   format: int64
                   type: integer
                 startedAt:

@@ -76,7 +76,7 @@ type HistoryEntry struct {
 	// ID is the sequence that the entry began with.
 	ID int64 `json:"id"`
 	// Sequence is raised above all others of the group when the entry begins,
-	// when it ends, and when it gets a cause that needs a person.
+	// when it ends, and when it gets its revision or a cause that needs a person.
 	Sequence int64 `json:"sequence"`
 	// Type is Rollout or Outage.
 	Type EntryType `json:"type"`
