@@ -82,8 +82,16 @@ func NewSender(spec rollcall.NotifierSpec, secrets Secrets) (*Sender, error) {
 
 // Wants reports whether an event of a group is to be sent.
 func (s *Sender) Wants(group *kpt.ResourceGroup, event Event) bool {
-	return (len(s.spec.Namespaces) == 0 || slices.Contains(s.spec.Namespaces, group.Namespace)) &&
-		s.selector.Matches(labels.Set(group.Labels)) && s.selects(event) && s.receiver.takes(group, event)
+	return s.selectsGroup(group) && s.selects(event) && s.receiver.takes(group, event)
+}
+
+// MayWant is false if Wants is, for every event of a group with an outcome.
+func (s *Sender) MayWant(group *kpt.ResourceGroup, outcome rollcall.NotifiedOutcome) bool {
+	return s.selectsGroup(group) && s.selects(Event{Outcome: outcome, EndsFailure: outcome == rollcall.NotifyRecovered})
+}
+
+func (s *Sender) selectsGroup(group *kpt.ResourceGroup) bool {
+	return (len(s.spec.Namespaces) == 0 || slices.Contains(s.spec.Namespaces, group.Namespace)) && s.selector.Matches(labels.Set(group.Labels))
 }
 
 // selects leaves outages off commits unless asked: a dead node is no fault of

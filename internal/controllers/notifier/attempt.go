@@ -17,11 +17,11 @@ const rejectionPatience = time.Hour
 // attempt sends nothing more for a group until its last event is recorded as
 // sent. So a successor can repeat that one, but cannot go back past it.
 func (c *courier) attempt(ctx context.Context, p *progress) {
-	defer c.advance(p)
-	if !p.unsaved && !c.send(ctx, p) {
+	defer c.advance(ctx, p)
+	if !p.unsaved && (p.next == nil || !c.send(ctx, p)) {
 		return
 	}
-	if err := c.outbox.saveCursor(ctx, p.history, c.notifier.UID, p.done); err != nil {
+	if err := c.outbox.saveCursor(ctx, keyOf(p.group), p.history, cursor{c.notifier.UID, p.done}); err != nil {
 		p.trouble.note(about(p, &notify.Error{Reason: reasonProgressNotSaved, Message: fmt.Sprintf(
 			"cannot patch its history to record what was sent (status %d)", kube.StatusCode(err))}), c.clock.Now())
 		return
@@ -53,7 +53,7 @@ func (c *courier) send(ctx context.Context, p *progress) bool {
 		p.trouble.note(about(p, failure), now)
 		return false
 	}
-	p.done = p.next.at
+	p.done, p.checked, p.next, p.unsaved = p.next.at, p.next.at, nil, true
 	return true
 }
 

@@ -7,8 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/notify"
-	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
-	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
 
 const (
@@ -30,55 +28,10 @@ func (t *trouble) note(cause *notify.Error, now time.Time) {
 		t.since = now
 	}
 	longest := lastingRetry
-	if cause.Passing() || cause.Reason == reasonProgressNotSaved {
+	if cause.Passing() || cause.Reason == reasonProgressNotSaved || cause.Reason == reasonHistoryUnavailable {
 		longest = passingRetry
 	}
 	t.cause, t.retryAt = cause, now.Add(min(max(now.Sub(t.since)/4, firstRetry), longest))
-}
-
-// progress is how far one Notifier has got with one group.
-type progress struct {
-	group   *kpt.ResourceGroup
-	history *rollcall.ResourceGroupHistory
-	// done is the last event that was sent, dropped or not wanted, and saved the one in the cluster.
-	done, saved position
-	// unsaved is true if a successor that started from saved would send what it should not.
-	unsaved bool
-	// next is the event to send, or nil.
-	next *event
-	// queuedAt is when the group joined the back of the queue.
-	queuedAt time.Time
-	trouble  trouble
-}
-
-func (p *progress) hasWork() bool { return p.unsaved || p.next != nil }
-
-// advance passes over events that are not wanted. That costs no write unless a
-// change of labels or of the spec makes them wanted, and then they are not replayed.
-func (p *progress) advance(notifier *rollcall.Notifier, wants func(*kpt.ResourceGroup, notify.Event) bool) {
-	p.saved = max(p.saved, cursorOf(p.history, notifier.UID))
-	p.done, p.unsaved, p.next = max(p.done, p.saved), false, nil
-	for _, e := range eventsAfter(p.history, p.saved) {
-		switch wanted := !e.Time.Before(notifier.CreationTimestamp.Time) && wants(p.group, e.Event); {
-		case !wanted:
-			p.done = max(p.done, e.at)
-		case e.at <= p.done:
-			p.unsaved = true
-		default:
-			p.next = &e
-			return
-		}
-	}
-}
-
-// overrun reports whether the next event has been pushed out of the history.
-func (p *progress) overrun() bool {
-	for i := range p.history.Entries {
-		if p.next == nil || beginningOf(&p.history.Entries[i]) <= p.next.at {
-			return false
-		}
-	}
-	return p.next != nil
 }
 
 // backlog holds the groups that have work, and gives namespaces turns, so that no tenant can starve another.

@@ -22,8 +22,10 @@ type outbox interface {
 	// keys returns every group that has a history.
 	keys() []types.NamespacedName
 	// lookUp returns nils unless the group is ours to serve and has a history.
-	lookUp(key types.NamespacedName) (*kpt.ResourceGroup, *rollcall.ResourceGroupHistory)
-	saveCursor(ctx context.Context, history *rollcall.ResourceGroupHistory, notifier types.UID, cursor position) error
+	lookUp(key types.NamespacedName) (*kpt.ResourceGroup, *summary)
+	// readHistory returns nil if there is none.
+	readHistory(ctx context.Context, key types.NamespacedName) (*rollcall.ResourceGroupHistory, error)
+	saveCursor(ctx context.Context, key types.NamespacedName, history *summary, sent cursor) error
 	readSecret(ctx context.Context, ref rollcall.SecretKeyRef) (string, error)
 }
 
@@ -92,7 +94,7 @@ func (c *courier) lastReport() report {
 
 // step makes at most one attempt, and returns when to call it again.
 func (c *courier) step(ctx context.Context) (again time.Time) {
-	c.catchUp()
+	c.catchUp(ctx)
 	defer c.publish(ctx)
 	if c.sender == nil {
 		return time.Time{}
@@ -116,7 +118,7 @@ func (c *courier) step(ctx context.Context) (again time.Time) {
 }
 
 // catchUp takes in what has changed since the last step.
-func (c *courier) catchUp() {
+func (c *courier) catchUp(ctx context.Context) {
 	c.mu.Lock()
 	latest, touched := c.latest, c.touched
 	c.touched = sets.New[types.NamespacedName]()
@@ -126,7 +128,7 @@ func (c *courier) catchUp() {
 		touched.Insert(c.outbox.keys()...)
 	}
 	for key := range touched {
-		c.refresh(key)
+		c.refresh(ctx, key)
 	}
 }
 
@@ -136,6 +138,7 @@ func (c *courier) configure(notifier *rollcall.Notifier) {
 	c.notifier, c.trouble, c.unchecked = notifier, trouble{}, true
 	for _, p := range c.groups {
 		p.trouble = trouble{}
+		p.reselect()
 	}
 	var err error
 	if c.sender, err = notify.NewSender(notifier.Spec, c.outbox.readSecret); err != nil {
@@ -147,43 +150,6 @@ func (c *courier) close() {
 	if c.sender != nil {
 		c.sender.Close()
 	}
-}
-
-func (c *courier) refresh(key types.NamespacedName) {
-	group, history := c.outbox.lookUp(key)
-	p := c.groups[key]
-	// A sequence goes back when etcd is restored.
-	if p != nil && (history == nil || history.UID != p.history.UID || history.Sequence < p.history.Sequence) {
-		p = nil
-		delete(c.groups, key)
-		c.backlog.update(key, nil, time.Time{})
-	}
-	if history == nil || c.sender == nil {
-		return
-	}
-	if p == nil {
-		p = &progress{group: group}
-		c.groups[key] = p
-	}
-	if group.Annotations[rollcall.AnnotationRepository] != p.group.Annotations[rollcall.AnnotationRepository] {
-		p.trouble = trouble{}
-	}
-	p.group, p.history = group, history
-	if p.overrun() {
-		c.drop(&notify.Error{Reason: reasonHistoryOverrun, Message: key.String() + ": outcomes left the history before they could be sent"})
-	}
-	c.advance(p)
-}
-
-func (c *courier) advance(p *progress) {
-	if p.advance(c.notifier, c.sender.Wants); !p.hasWork() {
-		p.trouble = trouble{}
-	}
-	c.backlog.update(keyOf(p.group), p, c.clock.Now())
-}
-
-func keyOf(group *kpt.ResourceGroup) types.NamespacedName {
-	return types.NamespacedName{Namespace: group.Namespace, Name: group.Name}
 }
 
 func (c *courier) noteForAll(failure *notify.Error) {

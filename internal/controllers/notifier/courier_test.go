@@ -33,8 +33,9 @@ type rig struct {
 	courier  *courier
 	groups   map[types.NamespacedName]*kpt.ResourceGroup
 	stories  map[types.NamespacedName]*story
-	saves    int
-	saveErr  error
+
+	reads, saves     int
+	readErr, saveErr error
 
 	mu sync.Mutex
 	// answers has the status for a group, or under "" for all. The default is 200.
@@ -77,17 +78,22 @@ func (r *rig) restart() {
 
 func (r *rig) keys() []types.NamespacedName { return slices.Collect(maps.Keys(r.stories)) }
 
-func (r *rig) lookUp(key types.NamespacedName) (*kpt.ResourceGroup, *rollcall.ResourceGroupHistory) {
+func (r *rig) lookUp(key types.NamespacedName) (*kpt.ResourceGroup, *summary) {
 	if r.stories[key] == nil {
 		return nil, nil
 	}
-	return r.groups[key].DeepCopy(), r.stories[key].DeepCopy()
+	return r.groups[key].DeepCopy(), summarize(r.stories[key].DeepCopy(), nil)
 }
 
-func (r *rig) saveCursor(_ context.Context, history *rollcall.ResourceGroupHistory, notifier types.UID, cursor position) error {
+func (r *rig) readHistory(_ context.Context, key types.NamespacedName) (*rollcall.ResourceGroupHistory, error) {
+	r.reads++
+	return r.stories[key].DeepCopy(), r.readErr
+}
+
+func (r *rig) saveCursor(_ context.Context, key types.NamespacedName, _ *summary, sent cursor) error {
 	if r.saveErr == nil {
 		r.saves++
-		r.story(history.Namespace + "/" + history.Name).Annotations = map[string]string{cursorPrefix + string(notifier): fmt.Sprint(cursor)}
+		r.story(key.String()).Annotations = map[string]string{cursorPrefix + string(sent.notifier): fmt.Sprint(sent.at)}
 	}
 	return r.saveErr
 }
@@ -200,6 +206,50 @@ func TestNothingIsReplayed(t *testing.T) {
 	r.restart()
 	r.story("bank/api").begin(rollcall.Rollout, "e")
 	r.expect(time.Minute, "", "bank/api e InProgress")
+}
+
+func TestAGroupThatComesToBeSelectedIsNotReplayed(t *testing.T) {
+	r := newRig(t)
+	r.edit(func(spec *rollcall.NotifierSpec) {
+		spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{"team": "shop"}}
+	})
+	r.story("shop/web").rollOut("a", rollcall.OutcomeFailed)
+	r.expect(time.Minute, "")
+	r.story("shop/web")
+	r.groups[types.NamespacedName{Namespace: "shop", Name: "web"}].Labels = map[string]string{"team": "shop"}
+	r.expect(time.Minute, "")
+	r.restart()
+	r.story("shop/web").begin(rollcall.Rollout, "b")
+	r.expect(time.Minute, "", "shop/web b InProgress")
+}
+
+func TestAHistoryIsReadOnlyForWhatItMayHaveToSend(t *testing.T) {
+	r := newRig(t)
+	r.edit(func(spec *rollcall.NotifierSpec) {
+		spec.Namespaces, spec.Outcomes = []string{"shop"}, []rollcall.NotifiedOutcome{rollcall.NotifyFailed}
+	})
+	r.story("bank/api").rollOut("a", rollcall.OutcomeFailed)
+	r.story("shop/web").rollOut("b", rollcall.OutcomeFailed)
+	r.answer("", http.StatusServiceUnavailable)
+	r.expect(time.Minute, notify.ReasonReceiverFailed)
+	r.answer("", 0)
+	r.story("shop/web").rollOut("c", rollcall.OutcomeSucceeded)
+	r.expect(time.Minute, "", "shop/web b Failed")
+	r.restart()
+	if r.expect(time.Minute, ""); r.reads != 1 {
+		t.Errorf("%d reads for one outcome", r.reads)
+	}
+}
+
+func TestAHistoryThatCannotBeReadIsTriedAgain(t *testing.T) {
+	r := newRig(t)
+	r.readErr = errors.New("down")
+	r.story("shop/web").rollOut("a", rollcall.OutcomeFailed)
+	if r.expect(10*time.Minute, reasonHistoryUnavailable); r.reads > 50 {
+		t.Errorf("%d reads in 10 minutes", r.reads)
+	}
+	r.readErr = nil
+	r.expect(passingRetry+time.Second, "", "shop/web a InProgress", "shop/web a Failed")
 }
 
 func TestMendingTheSpecKeepsWhatWaits(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/kube/reflector"
-	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
 
 // histories is the store of the outbox. It is safe for concurrent use.
@@ -17,17 +16,11 @@ type histories struct {
 	healthChanged func()
 
 	mu     sync.RWMutex
-	items  map[types.NamespacedName]*rollcall.ResourceGroupHistory
+	items  map[types.NamespacedName]*summary
 	health reflector.Health
 }
 
-// trimHistory keeps a history that decodes only in part, so that the others can be read.
-func trimHistory(history *rollcall.ResourceGroupHistory, _ *reflector.DecodeError) *rollcall.ResourceGroupHistory {
-	history.ManagedFields, history.OwnerReferences, history.Labels, history.Deployed = nil, nil, nil, rollcall.Deployed{}
-	return history
-}
-
-func (h *histories) get(key types.NamespacedName) *rollcall.ResourceGroupHistory {
+func (h *histories) get(key types.NamespacedName) *summary {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	return h.items[key]
@@ -48,14 +41,14 @@ func (h *histories) reset() {
 }
 
 // Items implements controllers.Store.
-func (h *histories) Items() (map[types.NamespacedName]*rollcall.ResourceGroupHistory, reflector.Health) {
+func (h *histories) Items() (map[types.NamespacedName]*summary, reflector.Health) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	return maps.Clone(h.items), h.health
 }
 
 // Replace implements reflector.Store.
-func (h *histories) Replace(items map[types.NamespacedName]*rollcall.ResourceGroupHistory, _ reflector.Listing) {
+func (h *histories) Replace(items map[types.NamespacedName]*summary, _ reflector.Listing) {
 	before := h.keys()
 	h.mu.Lock()
 	h.items = items
@@ -66,7 +59,7 @@ func (h *histories) Replace(items map[types.NamespacedName]*rollcall.ResourceGro
 }
 
 // Put implements reflector.Store.
-func (h *histories) Put(key types.NamespacedName, history *rollcall.ResourceGroupHistory, _ reflector.Version) {
+func (h *histories) Put(key types.NamespacedName, history *summary, _ reflector.Version) {
 	h.mu.Lock()
 	h.items[key] = history
 	h.mu.Unlock()
@@ -74,7 +67,7 @@ func (h *histories) Put(key types.NamespacedName, history *rollcall.ResourceGrou
 }
 
 // Delete implements reflector.Store.
-func (h *histories) Delete(key types.NamespacedName, _ *rollcall.ResourceGroupHistory, _ reflector.Version) {
+func (h *histories) Delete(key types.NamespacedName, _ *summary, _ reflector.Version) {
 	h.mu.Lock()
 	delete(h.items, key)
 	h.mu.Unlock()

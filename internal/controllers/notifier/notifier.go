@@ -60,7 +60,7 @@ type Controller struct {
 	config       Config
 	queue        *controllers.Controller
 	notifiers    *controllers.KindWatch[*rollcall.Notifier]
-	historyWatch *controllers.KindWatch[*rollcall.ResourceGroupHistory]
+	historyWatch *controllers.KindWatch[*summary]
 	histories    *histories
 	writer       kube.Writer
 
@@ -87,12 +87,12 @@ func New(config Config) *Controller {
 		},
 		NewStore: func() controllers.Store[*rollcall.Notifier] { return reflector.NewCache[*rollcall.Notifier](c.enqueue) },
 	}
-	c.historyWatch = &controllers.KindWatch[*rollcall.ResourceGroupHistory]{
+	c.historyWatch = &controllers.KindWatch[*summary]{
 		Kind: historyKind.GroupKind(), Options: options,
-		NewFeed: func(schema.GroupVersionResource) reflector.Feed[*rollcall.ResourceGroupHistory] {
-			return reflector.NewLenientFeed(config.Client, reflector.Target{Resource: historyResource, Namespace: config.Namespace}, trimHistory)
+		NewFeed: func(schema.GroupVersionResource) reflector.Feed[*summary] {
+			return reflector.NewLenientFeed(config.Client, reflector.Target{Resource: historyResource, Namespace: config.Namespace}, summarize)
 		},
-		NewStore: func() controllers.Store[*rollcall.ResourceGroupHistory] {
+		NewStore: func() controllers.Store[*summary] {
 			c.histories.reset()
 			return c.histories
 		},

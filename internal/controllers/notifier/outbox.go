@@ -14,47 +14,50 @@ import (
 
 	"rollcall.dev/rollcall/internal/controllers"
 	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
-
-// cursorPrefix and a Notifier's UID name the annotation of a history that holds
-// the position of the last event sent. It goes wherever the group goes.
-const cursorPrefix = "notified.rollcall.dev/"
 
 // lastSaveGrace lets a leader that is stepping down record what it has just sent.
 const lastSaveGrace = 2 * time.Second
 
 func (c *Controller) keys() []types.NamespacedName { return c.histories.keys() }
 
-func (c *Controller) lookUp(key types.NamespacedName) (*kpt.ResourceGroup, *rollcall.ResourceGroupHistory) {
+func (c *Controller) lookUp(key types.NamespacedName) (*kpt.ResourceGroup, *summary) {
 	group, history := c.config.Groups.Get(key), c.histories.get(key)
-	if group == nil || history == nil || !group.Served || history.GroupUID != group.Object.UID {
+	// A Partial group may lack the labels and annotations that say where its outcomes go.
+	if group == nil || history == nil || !group.Served || group.Partial || history.groupUID != group.Object.UID {
 		return nil, nil
 	}
 	return group.Object, history
 }
 
-func cursorOf(history *rollcall.ResourceGroupHistory, notifier types.UID) position {
-	cursor, _ := strconv.ParseInt(history.Annotations[cursorPrefix+string(notifier)], 10, 64)
-	return position(cursor)
+func (c *Controller) readHistory(ctx context.Context, key types.NamespacedName) (*rollcall.ResourceGroupHistory, error) {
+	ctx, cancel := context.WithTimeout(ctx, controllers.SerialWriteTimeout)
+	defer cancel()
+	whole := func(history *rollcall.ResourceGroupHistory, _ *reflector.DecodeError) *rollcall.ResourceGroupHistory {
+		return history
+	}
+	history, _, err := reflector.NewLenientFeed(c.config.Client, reflector.Target{Resource: historyResource}, whole).Get(ctx, key)
+	return history, err
 }
 
 // saveCursor also removes those of Notifiers that are gone.
-func (c *Controller) saveCursor(ctx context.Context, history *rollcall.ResourceGroupHistory, notifier types.UID, cursor position) error {
+func (c *Controller) saveCursor(ctx context.Context, key types.NamespacedName, history *summary, sent cursor) error {
 	var patch struct {
 		Metadata struct {
 			UID         types.UID          `json:"uid"`
 			Annotations map[string]*string `json:"annotations"`
 		} `json:"metadata"`
 	}
-	patch.Metadata.UID, patch.Metadata.Annotations = history.UID, map[string]*string{}
-	for name := range history.Annotations {
-		if owner, isCursor := strings.CutPrefix(name, cursorPrefix); isCursor && !c.exists(types.UID(owner)) {
-			patch.Metadata.Annotations[name] = nil
+	patch.Metadata.UID, patch.Metadata.Annotations = history.uid, map[string]*string{}
+	for _, other := range history.cursors {
+		if !c.exists(other.notifier) {
+			patch.Metadata.Annotations[cursorPrefix+string(other.notifier)] = nil
 		}
 	}
-	patch.Metadata.Annotations[cursorPrefix+string(notifier)] = new(strconv.FormatInt(int64(cursor), 10))
+	patch.Metadata.Annotations[cursorPrefix+string(sent.notifier)] = new(strconv.FormatInt(int64(sent.at), 10))
 	body, err := json.Marshal(patch)
 	if err != nil {
 		return err
@@ -62,7 +65,7 @@ func (c *Controller) saveCursor(ctx context.Context, history *rollcall.ResourceG
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), controllers.SerialWriteTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastSaveGrace, cancel) })()
-	err = c.config.Client.Patch(types.MergePatchType).AbsPath(kube.Path(historyResource, history.Namespace), history.Name).
+	err = c.config.Client.Patch(types.MergePatchType).AbsPath(kube.Path(historyResource, key.Namespace), key.Name).
 		Param("fieldManager", "rollcall").SetHeader("Accept", kube.AcceptMetadata).MaxRetries(0).Body(body).Do(saving).Error()
 	if apierrors.IsNotFound(err) {
 		return nil
