@@ -111,6 +111,28 @@ func TestHistoryBelongsToOneGroup(t *testing.T) {
 	}
 }
 
+func TestAnUndecodableHistoryHidesNoOther(t *testing.T) {
+	f := framework.New(t)
+	first := f.StartController()
+	f.Settle()
+	shop, odd := f.Group("shop"), f.Group("odd")
+	shop.Spec.Descriptor, odd.Spec.Descriptor = &v1alpha1.Descriptor{Revision: "v1"}, &v1alpha1.Descriptor{Revision: "v1"}
+	f.Create(shop, odd)
+	awaitHistory(f, "v1 Succeeded; v1 Succeeded")
+	f.Must(first.Controller.Stop())
+	// The API server takes this for an integer.
+	f.Kubectl("patch", "rgh", "odd", "-n", f.Namespace, "--type=json", `--patch=[{"op":"replace","path":"/entries/0/id","value":1.0000000001}]`)
+
+	f.StartController()
+	setRevision(f, shop, "v2")
+	awaitHistory(f, "v2 Succeeded; v1 Succeeded", "shop")
+	for _, args := range [][]string{{"history"}, {"history", "odd", "shop"}} {
+		startPlugin(f, args...).expectExit(4, "v2", "cannot read the history of "+f.Namespace+"/odd: its entries cannot be decoded")
+	}
+	setRevision(f, odd, "v2")
+	awaitHistory(f, "v2 Succeeded", "odd")
+}
+
 func TestHistoryFollowsItsCRDAndPermission(t *testing.T) {
 	f := framework.NewWithCluster(t, controlplane.Options{CRDs: []string{"manifests/base/crds/kpt.dev_resourcegroups.yaml"}})
 	f.StartController()

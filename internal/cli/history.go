@@ -64,9 +64,10 @@ func (a *app) historyCommand() *cobra.Command {
 func (a *app) history(ctx context.Context, c cluster, options *historyOptions) error {
 	selection := options.in(c, false)
 	histories, err := c.client.Histories(ctx, selection)
-	if err != nil {
+	if histories == nil {
 		return err
 	}
+	unreadable := err != nil
 	var missing []string
 	for _, ref := range selection.Names {
 		if _, exists := histories[ref]; !exists {
@@ -74,7 +75,7 @@ func (a *app) history(ctx context.Context, c cluster, options *historyOptions) e
 		}
 	}
 	if len(missing) > 0 {
-		if err = errors.New(strings.Join(missing, "; ")); len(histories) == 0 {
+		if err = errors.Join(err, errors.New(strings.Join(missing, "; "))); len(histories) == 0 {
 			return err
 		}
 	}
@@ -83,6 +84,7 @@ func (a *app) history(ctx context.Context, c cluster, options *historyOptions) e
 	switch style.Wide = options.format == formatWide; {
 	case len(items) > 0 || options.format.structured():
 		return cmp.Or(printItems(a.stdout, options.format, items, func() string { return style.History(items) }), err)
+	case unreadable: // Whether anything is recorded is not known.
 	case len(histories) == 0:
 		a.say("note", options.nothingFound(c.namespace))
 	case options.since > 0:

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -32,33 +31,52 @@ func (c *Client) History(ctx context.Context, group *kpt.ResourceGroup) ([]rollc
 	case err != nil:
 		return nil, err
 	}
-	var stored rollcall.ResourceGroupHistory
 	body, _ := result.Raw()
-	if err := json.Unmarshal(body, &stored); err != nil {
+	stored, lacks, err := reflector.Decode[rollcall.ResourceGroupHistory](body)
+	if err != nil {
 		return nil, fmt.Errorf("cannot read the server's answer: %w", err)
 	}
-	if stored.GroupUID != group.UID {
-		return nil, nil
+	if read := historyOf(stored, lacks); read.groupUID == group.UID {
+		return read.entries, read.err
 	}
-	return stored.Entries, nil
+	return nil, nil
 }
 
-// Histories returns the entries of each selected group that exists.
+// storedHistory has an error in place of entries that cannot be decoded.
+type storedHistory struct {
+	groupUID types.UID
+	entries  []rollcall.HistoryEntry
+	err      error
+}
+
+var errUnreadableHistory = errors.New("cannot read the history")
+
+func historyOf(stored *rollcall.ResourceGroupHistory, lacks *reflector.DecodeError) storedHistory {
+	if lacks != nil && !lacks.Within("metadata", "sequence", "deployed") {
+		return storedHistory{groupUID: stored.GroupUID, err: fmt.Errorf("%w of %s/%s: %w", errUnreadableHistory, stored.Namespace, stored.Name, lacks)}
+	}
+	return storedHistory{groupUID: stored.GroupUID, entries: stored.Entries}
+}
+
+// Histories returns the entries of each selected group that exists. If some
+// histories cannot be decoded, it returns the others together with the error.
 func (c *Client) Histories(ctx context.Context, selection Selection) (map[kpt.GroupRef][]rollcall.HistoryEntry, error) {
 	if len(selection.Names) == 0 {
 		return c.listHistories(ctx, selection)
 	}
 	found := map[kpt.GroupRef][]rollcall.HistoryEntry{}
+	var unreadable error
 	for _, ref := range selection.Names {
 		group, err := c.Get(ctx, ref)
 		if err == nil && group != nil {
 			found[ref], err = c.History(ctx, group.ResourceGroup)
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, errUnreadableHistory) {
 			return nil, err
 		}
+		unreadable = errors.Join(unreadable, err)
 	}
-	return found, nil
+	return found, unreadable
 }
 
 func (c *Client) listHistories(ctx context.Context, selection Selection) (map[kpt.GroupRef][]rollcall.HistoryEntry, error) {
@@ -67,7 +85,8 @@ func (c *Client) listHistories(ctx context.Context, selection Selection) (map[kp
 	}
 	found, uids := map[kpt.GroupRef][]rollcall.HistoryEntry{}, map[types.NamespacedName]types.UID{}
 	groups := reflector.Target{Resource: resource, Namespace: selection.Namespace, LabelSelector: selection.Selector, MetadataOnly: true}
-	_, err := reflector.NewFeed(c.rest, groups, func(group *metav1.PartialObjectMetadata) types.UID { return group.UID }).WithRetries().
+	uidOf := func(group *metav1.PartialObjectMetadata, _ *reflector.DecodeError) types.UID { return group.UID }
+	_, err := reflector.NewLenientFeed(c.rest, groups, uidOf).WithRetries().
 		List(ctx, func(key types.NamespacedName, uid types.UID) {
 			uids[key], found[kpt.GroupRef{Namespace: key.Namespace, Name: key.Name}] = uid, nil
 		})
@@ -75,14 +94,18 @@ func (c *Client) listHistories(ctx context.Context, selection Selection) (map[kp
 		return nil, explainNotFound(err)
 	}
 	histories := reflector.Target{Resource: historyResource, Namespace: selection.Namespace}
-	_, err = reflector.NewFeed(c.rest, histories, func(stored *rollcall.ResourceGroupHistory) *rollcall.ResourceGroupHistory { return stored }).WithRetries().
-		List(ctx, func(key types.NamespacedName, stored *rollcall.ResourceGroupHistory) {
-			if uid, selected := uids[key]; selected && uid == stored.GroupUID {
-				found[kpt.GroupRef{Namespace: key.Namespace, Name: key.Name}] = stored.Entries
-			}
-		})
-	if apierrors.IsNotFound(err) {
+	var unreadable error
+	_, err = reflector.NewLenientFeed(c.rest, histories, historyOf).WithRetries().List(ctx, func(key types.NamespacedName, stored storedHistory) {
+		if uid, selected := uids[key]; selected && uid == stored.groupUID {
+			found[kpt.GroupRef{Namespace: key.Namespace, Name: key.Name}], unreadable = stored.entries, errors.Join(unreadable, stored.err)
+		}
+	})
+	switch {
+	case apierrors.IsNotFound(err):
 		return nil, errNoHistories
+	case err != nil:
+		return nil, err
+	default:
+		return found, unreadable
 	}
-	return found, err
 }
