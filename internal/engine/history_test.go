@@ -87,9 +87,13 @@ func (s *story) play(steps string) {
 		case "save":
 			s.backup = s.histories.Stored(shop)
 		case "lose":
-			s.histories.Delete(shop)
+			s.histories.Delete(shop, what != "unseen")
 		case "restore":
 			s.histories.Put(s.backup, what != "unseen")
+		case "disable", "enable":
+			s.h.Edit(shop, func(group *kpt.ResourceGroup) {
+				metav1.SetMetaDataAnnotation(&group.ObjectMeta, kpt.AnnotationStatus, verb+"d")
+			})
 		case "other":
 			s.otherController.Store(what == "runs")
 			s.h.Engine.Resync()
@@ -176,9 +180,11 @@ func TestWhatAHistoryRecords(t *testing.T) {
 		"a group recreated":                {found + "apply 2, create 2, up, 1m, recreate, 11s", "2 Succeeded >web:2"},
 		"a group recreated while stopped":  {found + "apply 2, create 2, up, 1m, stop, recreate, start, 11s", "2 Succeeded >web:2"},
 		"the last leader's write is late":  {found + "name 2, 1s, stop, save, lose, start, 1s, restore, 11s", "2 Succeeded"},
-		"it crosses one of ours":           {found + "name 2, 1s, stop, save, lose, start, 1s, restore unseen, name 3, 7s", "2 Superseded; 3 Succeeded"},
-		"a restore of etcd":                {found + "name 2, 1s, save, 6s, name 3, 6s, restore unseen, name 4, 7s", "2 Superseded; 4 Succeeded"},
+		"it crosses one of ours":           {found + "name 2, 1s, stop, save, lose, start, 1s, restore unseen, name 3, 11s", "2 Superseded; 3 Succeeded"},
+		"a restore of etcd":                {found + "name 2, 1s, save, 6s, name 3, 6s, restore unseen, name 4, 11s", "2 Superseded; 4 Succeeded"},
 		"a history that is deleted":        {found + "name 2, 6s, lose, name 3, 6s", "3 Succeeded"},
+		"a group that comes to be tracked": {found + "apply 2, create 2, 1s, disable, start, 1m, enable, 1s, up, 11s", good},
+		"its history has gone unseen":      {found + "name 2, 6s, disable, start, 1s, lose unseen, enable, 1s, name 3, 6s", "3 Succeeded"},
 		"another controller for a while":   {found + "name 2, 6s, other runs, 1s, name 3, 1h, name 4, 1h, name 5, 1h, other stops, 6s", "2 Succeeded; 5 Succeeded"},
 		"a switch from another controller": {"apply 1, up, name 1, start, other runs, 1s, name 2, 1h, name 3, 1h, other stops, 1h", ""},
 		"writes that fail":                 {found + "refuse, apply 2, create 2, refused, 1m, apply 3, create 3, up, 1m, accept, 6s", bad + "; 3 Succeeded web:2>web:3"},
@@ -231,6 +237,36 @@ func TestAColdStartWritesNoHistory(t *testing.T) {
 			t.Errorf("%d writes", s.histories.Writes())
 		}
 	})
+}
+
+func TestATenantsManyRolloutsDelayNoOthersHistory(t *testing.T) {
+	runStory(t, found+"1s", func(t *testing.T, s *story) {
+		const groups = 300
+		for i := range groups {
+			s.h.Edit(types.NamespacedName{Namespace: "busy", Name: fmt.Sprint("app", i)}, revision("1"))
+		}
+		s.play("name 2, 200ms")
+		if got := retell(s.histories.Entries(shop)); got != "2 InProgress" || s.histories.Writes() > groups/2 {
+			t.Errorf("got %q after %d writes", got, s.histories.Writes())
+		}
+		s.play("1m")
+		for i := range groups {
+			if got := retell(s.histories.Entries(types.NamespacedName{Namespace: "busy", Name: fmt.Sprint("app", i)})); got != "1 Succeeded" {
+				t.Fatalf("app%d has %q", i, got)
+			}
+		}
+	})
+}
+
+func TestAHistoryIsReadOnlyIfItWasListedForAGroupThatWasNotTracked(t *testing.T) {
+	for steps, want := range map[string]int{"start, 1h": 0, "disable, start, 1h": 0, "disable, start, 1s, enable, 1h": 1, "disable, 1s, enable, 1h": 1} {
+		runStory(t, found+"name 2, 1m", func(t *testing.T, s *story) {
+			before := s.histories.Reads()
+			if s.play(steps); s.histories.Reads()-before != want {
+				t.Errorf("%s: %d reads, want %d", steps, s.histories.Reads()-before, want)
+			}
+		})
+	}
 }
 
 func TestAFlappingMemberAddsFewWrites(t *testing.T) {

@@ -37,8 +37,6 @@ type group struct {
 	inbox []news
 	// listed and verified are the versions that the store and the engine last gave.
 	listed, verified reflector.Version
-	// written is the record as it was last sent.
-	written history.Record
 
 	mu sync.Mutex
 	tracked
@@ -58,13 +56,18 @@ type firstSight struct {
 func (r *Recorder) groupChanged(key types.NamespacedName) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.mode == off {
+	switch r.mode {
+	case off:
 		return
+	case starting:
+		r.watching.Enqueue(theCRD) // It waits for the groups.
+	case recording:
 	}
 	stored := r.Groups.Get(key)
 	// Nobody judges the revisions that pass under another controller, so each would read as Superseded.
 	if stored == nil || !stored.Tracked() || r.OtherControllerSeen != nil && r.OtherControllerSeen() {
 		delete(r.groups, key)
+		r.dropRecord(key)
 		return
 	}
 	object, g := stored.WithEntries(), r.groups[key]

@@ -6,6 +6,7 @@ package recorder
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -26,7 +27,11 @@ import (
 	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
 
-const deniedRetry = 15 * time.Second
+const (
+	deniedRetry = 15 * time.Second
+	// groupsPoll is how often to ask whether the groups have been listed. Nothing announces an empty list.
+	groupsPoll = 200 * time.Millisecond
+)
 
 var (
 	historyKind     = rollcall.GroupVersion.WithKind(rollcall.HistoryKind)
@@ -70,9 +75,10 @@ type Recorder struct {
 	watch                      controllers.KindWatch[stored]
 	watching, tracking, saving *controllers.Controller
 	writes                     flowcontrol.RateLimiter
-	// failing is true once a failed write has been logged, and judgedSince is nil
-	// until it is needed. Each belongs to the one worker that uses it.
-	failing     bool
+	turns                      turns
+	// failing is true once a failed request has been logged.
+	failing atomic.Bool
+	// judgedSince is nil until it is needed. It belongs to the one worker that tracks.
 	judgedSince map[string]time.Time
 
 	mu     sync.Mutex
@@ -87,14 +93,14 @@ func New(config Config) *Recorder {
 		Config: config, startedAt: config.Clock.Now(), groups: map[types.NamespacedName]*group{},
 		writes: flowcontrol.NewTokenBucketRateLimiter(writesPerSecond, writeBurst),
 	}
-	queue := func(name string, reconcile controllers.Reconcile) *controllers.Controller {
-		return controllers.New(controllers.Options{Name: name, Reconcile: reconcile, Clock: config.Clock, Log: config.Log})
+	queue := func(name string, workers int, reconcile controllers.Reconcile) *controllers.Controller {
+		return controllers.New(controllers.Options{Name: name, Workers: workers, Reconcile: reconcile, Clock: config.Clock, Log: config.Log})
 	}
-	r.watching, r.tracking, r.saving = queue("history-crd", r.followCRD), queue("history", r.track), queue("history-writer", r.save)
+	r.watching, r.tracking, r.saving = queue("history-crd", 1, r.followCRD), queue("history", 1, r.track), queue("history-writer", writers, r.takeTurn)
 	r.watch = controllers.KindWatch[stored]{
 		Kind: historyKind.GroupKind(),
 		NewFeed: func(resource schema.GroupVersionResource) reflector.Feed[stored] {
-			return reflector.NewFeed(config.Client, reflector.Target{Resource: resource, Namespace: config.Policy.Namespace}, storedOf)
+			return reflector.NewLenientFeed(config.Client, reflector.Target{Resource: resource, Namespace: config.Policy.Namespace}, r.trim)
 		},
 		NewStore: func() controllers.Store[stored] { return &store{Recorder: r} },
 		Options:  reflector.Options{Log: config.Log, DeniedRetry: deniedRetry, Clock: config.Clock},
@@ -122,6 +128,10 @@ func (r *Recorder) followCRD(ctx context.Context, _ types.NamespacedName) time.T
 	snapshot := r.Types.Snapshot()
 	if snapshot == nil {
 		return time.Time{}
+	}
+	// The groups say what to keep of each history.
+	if r.Groups.Lists() == 0 {
+		return r.Clock.Now().Add(groupsPoll)
 	}
 	items, health := r.watch.Sync(ctx, snapshot)
 	absent := items == nil && health.Phase == reflector.Live

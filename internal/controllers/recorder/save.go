@@ -2,7 +2,6 @@ package recorder
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"rollcall.dev/rollcall/internal/controllers"
 	"rollcall.dev/rollcall/internal/history"
 	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
@@ -21,6 +21,8 @@ const (
 	// writesPerSecond and writeBurst bound the writes for all groups together.
 	writesPerSecond = 20
 	writeBurst      = 50
+	// writers is how many namespaces are written to at once, so that a slow admission check in one delays no other.
+	writers = 4
 	// newsInterval is the least time between a group's writes, and detailInterval that for one which raises no sequence.
 	newsInterval   = 250 * time.Millisecond
 	detailInterval = 3 * time.Second
@@ -34,6 +36,8 @@ const (
 type saved struct {
 	// exists is false if there is no history under the group's name, as far as is known.
 	exists bool
+	// unread is true while the tracker waits for a history that is not in memory.
+	unread bool
 	// sequence and changes are those of the record that was last stored, and sent the
 	// highest sequence that may have been: a write can succeed without an answer.
 	sequence, changes, sent int64
@@ -41,26 +45,30 @@ type saved struct {
 	backoff                 kube.Backoff
 }
 
-// save stores what a group's tracker has recorded.
-func (r *Recorder) save(ctx context.Context, key types.NamespacedName) time.Time {
+// save stores what a group's tracker has recorded, or reads the history that it waits for.
+func (r *Recorder) save(ctx context.Context, key types.NamespacedName) {
 	g := r.lookUp(key)
 	if g == nil {
-		return time.Time{}
+		return
 	}
-	if at, unsaved := g.nextWrite(); !unsaved || at.After(r.Clock.Now()) {
-		return at
+	defer r.tracking.Enqueue(key) // That asks for the next turn.
+	g.mu.Lock()
+	at, wanted := g.nextRequest()
+	request := r.write
+	if g.unread {
+		request = r.load
 	}
-	if r.writes.Wait(ctx) != nil {
-		return time.Time{}
+	g.mu.Unlock()
+	if !wanted || at.After(r.Clock.Now()) || r.writes.Wait(ctx) != nil {
+		return
 	}
-	err := r.write(ctx, key, g)
+	err := request(ctx, key, g)
 	if err == nil || ctx.Err() != nil {
-		r.failing = false
-		return time.Time{}
+		r.failing.Store(false)
+		return
 	}
 	failure := kube.Classify(err)
-	if failure != kube.Outdated && !r.failing {
-		r.failing = true
+	if failure != kube.Outdated && !r.failing.Swap(true) {
 		r.Log.Info("Cannot write a history; retrying", "object", key.String(), "cause", err.Error())
 	}
 	g.mu.Lock()
@@ -70,15 +78,12 @@ func (r *Recorder) save(ctx context.Context, key types.NamespacedName) time.Time
 		delay = refusedRetry
 	}
 	g.retryAt = r.Clock.Now().Add(delay)
-	return g.retryAt
 }
 
-// nextWrite returns the earliest time for a write, or false if there is nothing to write.
-func (g *group) nextWrite() (at time.Time, unsaved bool) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if !g.served {
-		return time.Time{}, false
+// nextRequest returns the earliest time for a request, or false if none is needed. It needs the group's lock.
+func (g *group) nextRequest() (at time.Time, wanted bool) {
+	if g.unread || !g.served {
+		return g.retryAt, g.unread
 	}
 	switch record, changes := g.tracker.Record(); {
 	case changes == g.changes:
@@ -92,9 +97,28 @@ func (g *group) nextWrite() (at time.Time, unsaved bool) {
 	}
 }
 
+// load gives the tracker a history that was listed while its group was not tracked.
+func (r *Recorder) load(ctx context.Context, key types.NamespacedName, g *group) error {
+	object, err := r.read(ctx, key, true)
+	if err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.unread, g.retryAt = false, (time.Time{}); object.ResourceVersion == "" {
+		r.forget(key)
+	} else {
+		r.keep(key, storedOf(object))
+	}
+	return nil
+}
+
 // write reads the history first: only its latest entries are in memory.
 func (r *Recorder) write(ctx context.Context, key types.NamespacedName, g *group) error {
-	object, err := r.read(ctx, key, g)
+	g.mu.Lock()
+	exists := g.exists
+	g.mu.Unlock()
+	object, err := r.read(ctx, key, exists)
 	if err != nil {
 		return err
 	}
@@ -124,11 +148,8 @@ func (r *Recorder) write(ctx context.Context, key types.NamespacedName, g *group
 }
 
 // read returns an empty history if there is none.
-func (r *Recorder) read(ctx context.Context, key types.NamespacedName, g *group) (*rollcall.ResourceGroupHistory, error) {
+func (r *Recorder) read(ctx context.Context, key types.NamespacedName, exists bool) (*rollcall.ResourceGroupHistory, error) {
 	object := &rollcall.ResourceGroupHistory{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
-	g.mu.Lock()
-	exists := g.exists
-	g.mu.Unlock()
 	if !exists {
 		return object, nil
 	}
@@ -142,7 +163,8 @@ func (r *Recorder) read(ctx context.Context, key types.NamespacedName, g *group)
 	case err != nil:
 		return nil, err
 	default:
-		return object, json.Unmarshal(body, object)
+		object, _, err = reflector.Decode[rollcall.ResourceGroupHistory](body)
+		return object, err
 	}
 }
 
@@ -168,10 +190,6 @@ func (r *Recorder) prepare(key types.NamespacedName, g *group, object *rollcall.
 	record, changes = g.tracker.Record()
 	record.MergeInto(object, g.sequence)
 	before, g.sent = g.saved, record.Sequence
-
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	g.written = history.RecordOf(object)
 	return record, changes, before, true
 }
 
@@ -196,10 +214,13 @@ func (r *Recorder) flush(ctx context.Context) {
 	r.mu.Unlock()
 	for key, g := range groups {
 		g.mu.Lock()
-		r.catchUp(key, g)
+		unsaved := r.catchUp(key, g)
+		if unsaved {
+			_, unsaved = g.nextRequest()
+		}
 		g.mu.Unlock()
 		// A Notifier may be recording its own last progress in the same object.
-		if _, unsaved := g.nextWrite(); unsaved && kube.Classify(r.write(ctx, key, g)) == kube.Outdated {
+		if unsaved && kube.Classify(r.write(ctx, key, g)) == kube.Outdated {
 			_ = r.write(ctx, key, g) // There is no later try.
 		}
 		if ctx.Err() != nil {

@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
 
 	"rollcall.dev/rollcall/internal/history"
@@ -9,14 +8,28 @@ import (
 	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
 
-// stored is what is kept of a history, for when its group comes to be served.
+// stored is what is kept of a history.
 type stored struct {
 	groupUID types.UID
-	record   history.Record
+	sequence int64
+	// record is kept only until the group's tracker has seen it, and never for a group
+	// that is not tracked. So it must be read again for one that comes to be.
+	record *history.Record
 }
 
 func storedOf(object *rollcall.ResourceGroupHistory) stored {
-	return stored{groupUID: object.GroupUID, record: history.RecordOf(object)}
+	return stored{groupUID: object.GroupUID, sequence: object.Sequence, record: new(history.RecordOf(object))}
+}
+
+// trim goes on with what is left of a history that decodes only in part, and the next write replaces that.
+func (r *Recorder) trim(object *rollcall.ResourceGroupHistory, lacks *reflector.DecodeError) stored {
+	key, item := types.NamespacedName{Namespace: object.Namespace, Name: object.Name}, storedOf(object)
+	if group := r.Groups.Get(key); group == nil || !group.Tracked() {
+		item.record = nil
+	} else if lacks != nil && !lacks.Harmless() {
+		r.Log.Info("Cannot read all of a history", "object", key.String(), "cause", lacks.Error())
+	}
+	return item
 }
 
 // store is the recorder's side of one watch of histories.
@@ -52,13 +65,13 @@ func (s *store) Replace(items map[types.NamespacedName]stored, _ reflector.Listi
 // Put implements reflector.Store.
 func (s *store) Put(key types.NamespacedName, item stored, _ reflector.Version) { s.keep(key, item) }
 
-// keep has a group's tracker look at a history that is not our last write.
+// keep has a group's tracker look at a history, which may not be our last write.
 func (r *Recorder) keep(key types.NamespacedName, item stored) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if g := r.groups[key]; g != nil && g.uid == item.groupUID && equality.Semantic.DeepEqual(g.written, item.record) {
-		item.record = g.written // It is our own write, which need not be in memory twice.
-	} else if g != nil {
+	if r.groups[key] == nil {
+		item.record = nil
+	} else {
 		r.tracking.Enqueue(key)
 	}
 	if r.stored != nil {
@@ -66,11 +79,21 @@ func (r *Recorder) keep(key types.NamespacedName, item stored) {
 	}
 }
 
+// dropRecord needs the recorder's lock.
+func (r *Recorder) dropRecord(key types.NamespacedName) {
+	if item := r.stored[key]; item.record != nil {
+		item.record = nil
+		r.stored[key] = item
+	}
+}
+
 // Delete implements reflector.Store.
-func (s *store) Delete(key types.NamespacedName, _ stored, _ reflector.Version) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.stored, key)
+func (s *store) Delete(key types.NamespacedName, _ stored, _ reflector.Version) { s.forget(key) }
+
+func (r *Recorder) forget(key types.NamespacedName) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.stored, key)
 }
 
 // SetHealth implements reflector.Store.

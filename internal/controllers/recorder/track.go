@@ -44,37 +44,44 @@ func (r *Recorder) track(_ context.Context, key types.NamespacedName) time.Time 
 	if now.Before(g.restUntil) {
 		return g.restUntil
 	}
-	if !r.catchUp(key, g) {
-		return time.Time{}
+	var again time.Time
+	switch {
+	case !r.catchUp(key, g):
+	case !g.due.IsZero() && r.Groups.Health().Phase != reflector.Live:
+		again = now.Add(storePoll)
+	default:
+		r.observeUntil(key, g, now)
+		again, g.restUntil = g.due, now.Add(restFactor*r.Clock.Since(now))
 	}
-	if !g.due.IsZero() && r.Groups.Health().Phase != reflector.Live {
-		return now.Add(storePoll)
+	switch at, wanted := g.nextRequest(); {
+	case !wanted:
+	case !at.After(now):
+		r.awaitTurn(key)
+	case again.IsZero() || at.Before(again):
+		again = at
 	}
-	r.observeUntil(key, g, now)
-	if _, changes := g.tracker.Record(); g.served && changes != g.changes {
-		r.saving.Enqueue(key)
-	}
-	g.restUntil = now.Add(restFactor * r.Clock.Since(now))
-	return g.due
+	return again
 }
 
-// catchUp empties the group's inbox, unless the histories have yet to be listed. It needs the group's lock.
+// catchUp empties the group's inbox, unless its history has yet to be listed or read. It needs the group's lock.
 func (r *Recorder) catchUp(key types.NamespacedName, g *group) bool {
 	r.mu.Lock()
-	if r.mode != recording {
+	inbox, first := g.inbox, g.first
+	before, exists := r.stored[key]
+	isAhead := before.groupUID == g.uid && (first != nil || before.sequence > g.sent)
+	if g.unread = isAhead && before.record == nil; g.unread || r.mode != recording {
 		r.mu.Unlock()
 		return false
 	}
-	inbox, first := g.inbox, g.first
-	before, exists := r.stored[key]
 	g.inbox, g.first = nil, nil
+	r.dropRecord(key)
 	r.mu.Unlock()
 
 	switch {
 	case first != nil:
 		g.exists = exists
 		r.resume(key, g, before, *first)
-	case before.groupUID == g.uid && before.record.Sequence > g.sent:
+	case isAhead:
 		r.takeOver(key, g, before)
 	}
 	for _, n := range inbox {
@@ -91,10 +98,10 @@ func (r *Recorder) catchUp(key types.NamespacedName, g *group) bool {
 
 // resume starts the tracker from what is stored under the group's name, which may be nothing.
 func (r *Recorder) resume(key types.NamespacedName, g *group, before stored, first firstSight) {
-	sequence := before.record.Sequence
+	sequence := before.sequence
 	switch g.sequence, g.sent, g.changes = sequence, sequence, 0; {
 	case before.groupUID == g.uid:
-		g.tracker = history.Resume(before.record)
+		g.tracker = history.Resume(*before.record)
 	case !first.judged && (before.groupUID != "" || r.isNew(key, first)):
 		g.tracker = history.Created(sequence)
 	default:

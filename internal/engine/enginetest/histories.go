@@ -26,9 +26,9 @@ type Histories struct {
 	t       *testing.T
 	cluster *kubetest.Cluster
 
-	mu     sync.Mutex
-	byKey  map[types.NamespacedName]*rollcall.ResourceGroupHistory
-	writes int
+	mu            sync.Mutex
+	byKey         map[types.NamespacedName]*rollcall.ResourceGroupHistory
+	reads, writes int
 	// fault answers each write, which is stored all the same if storesAnyway.
 	fault        *apierrors.StatusError
 	storesAnyway bool
@@ -83,11 +83,13 @@ func (hs *Histories) Put(history *rollcall.ResourceGroupHistory, watched bool) {
 	}
 }
 
-// Delete removes a group's history.
-func (hs *Histories) Delete(key types.NamespacedName) {
+// Delete removes a group's history. Unless it is watched, the event has yet to arrive.
+func (hs *Histories) Delete(key types.NamespacedName, watched bool) {
 	hs.mu.Lock()
 	defer hs.mu.Unlock()
-	hs.cluster.Delete(hs.unstructured(hs.byKey[key]))
+	if watched {
+		hs.cluster.Delete(hs.unstructured(hs.byKey[key]))
+	}
 	delete(hs.byKey, key)
 }
 
@@ -97,6 +99,13 @@ func (hs *Histories) unstructured(history *rollcall.ResourceGroupHistory) *unstr
 		hs.t.Error(err)
 	}
 	return &unstructured.Unstructured{Object: content}
+}
+
+// Reads counts the times that a history was read by its name.
+func (hs *Histories) Reads() int {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	return hs.reads
 }
 
 // Writes counts the writes of all histories.
@@ -133,6 +142,7 @@ func (hs *Histories) serve(request *http.Request) (*http.Response, error) {
 	case stored == nil && request.Method != http.MethodPost:
 		return kubetest.Fail(apierrors.NewNotFound(resource, key.Name))
 	case request.Method == http.MethodGet:
+		hs.reads++
 		return kubetest.OK(stored)
 	case hs.fault != nil && !hs.storesAnyway:
 		return kubetest.Fail(hs.fault)
