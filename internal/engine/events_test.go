@@ -53,6 +53,7 @@ func TestAPodThatMovesWithItsVolumeIsNoOutageUnlessThatLasts(t *testing.T) {
 			h.Start()
 			h.Advance(time.Second)
 			expectState(t, h, all, groupstatus.Ready, "")
+			before := len(events.Events)
 			h.Put(db(0), podOf(t, "apps/v1", "StatefulSet", "db", creating), warning(t, "Pod, name: db-0", "FailedAttachVolume", "Multi-Attach error", 0, 0))
 			h.Advance(took)
 			expectState(t, h, shop, groupstatus.NotReady, "FailedAttachVolume")
@@ -63,8 +64,8 @@ func TestAPodThatMovesWithItsVolumeIsNoOutageUnlessThatLasts(t *testing.T) {
 					t.Errorf("after %s, %s has %q, want %q", took, key, got, want)
 				}
 			}
-			if (len(events.Events) == 0) != (want == "") {
-				t.Errorf("after %s: %d Events", took, len(events.Events))
+			if (len(events.Events) == before) != (want == "") {
+				t.Errorf("after %s: %d Events", took, len(events.Events)-before)
 			}
 		})
 	}
