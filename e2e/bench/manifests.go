@@ -26,6 +26,22 @@ const listedDeployment = `- apiVersion: apps/v1
   status: {replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1, conditions: [{type: Available, status: "True"}]}
 `
 
+// flowDeployment is the same in KYAML.
+const flowDeployment = `{
+    apiVersion: "apps/v1", kind: "Deployment",
+    metadata: {name: "member-%07[1]d", labels: {app: "member-%07[1]d"}},
+    spec: {replicas: 1, template: {spec: {containers: [{name: "app", image: "registry.example/app:1", args: ["--port", "80"]}]}}},
+    status: {replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1, conditions: [{type: "Available", status: "True"}]},
+  }, `
+
+// listStyle is how a List is written. The kind comes last, as from kubectl get.
+type listStyle struct{ head, item, tail string }
+
+var (
+	blockStyle = listStyle{"apiVersion: v1\nitems:\n", listedDeployment, "kind: List\n"}
+	flowStyle  = listStyle{"---\n{\n  apiVersion: \"v1\",\n  items: [", flowDeployment, "],\n  kind: \"List\",\n}\n"}
+)
+
 // largeLists measures the commands that read manifests, each with its most costly output.
 func largeLists(ctx context.Context, b *bench) ([]row, error) {
 	file := filepath.Join(filepath.Dir(b.site.cluster.Kubeconfig), "list.yaml")
@@ -33,10 +49,11 @@ func largeLists(ctx context.Context, b *bench) ([]row, error) {
 	var rows []row
 	for _, list := range []struct {
 		name  string
+		style listStyle
 		bytes int
 		limit mebibytes
-	}{{"20 MB", 20e6, 200}, {"256 MiB", manifest.MaxBytes, 2048}} {
-		count, err := writeList(file, list.bytes)
+	}{{"20 MB", blockStyle, 20e6, 200}, {"20 MB KYAML", flowStyle, 20e6, 200}, {"256 MiB", blockStyle, manifest.MaxBytes, 2048}} {
+		count, err := list.style.write(file, list.bytes)
 		if err != nil {
 			return nil, err
 		}
@@ -52,14 +69,12 @@ func largeLists(ctx context.Context, b *bench) ([]row, error) {
 	return rows, nil
 }
 
-// writeList puts the kind last, as kubectl get does.
-func writeList(file string, size int) (count int, err error) {
-	const head, tail = "apiVersion: v1\nitems:\n", "kind: List\n"
-	list := bytes.NewBufferString(head)
-	count = (size - len(head+tail)) / len(fmt.Sprintf(listedDeployment, 0))
+func (s listStyle) write(file string, size int) (count int, err error) {
+	list := bytes.NewBufferString(s.head)
+	count = (size - len(s.head+s.tail)) / len(fmt.Sprintf(s.item, 0))
 	for i := range count {
-		fmt.Fprintf(list, listedDeployment, i)
+		fmt.Fprintf(list, s.item, i)
 	}
-	list.WriteString(tail)
+	list.WriteString(s.tail)
 	return count, os.WriteFile(file, list.Bytes(), 0o600)
 }

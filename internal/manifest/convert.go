@@ -15,20 +15,40 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 )
 
-// convertDocument also says if the document goes on after its value, where kubectl stops reading.
+// maxValues bounds what the parser is given at once, since it needs some 500
+// bytes for each. No object that an API server takes comes near it.
+const maxValues = 3_000_000
+
+func tooLargeToConvert(text piece) bool {
+	count := func(mark string) int { return bytes.Count(text.text, []byte(mark)) }
+	return len(text.text) > maxValues && count("\n")+count(",")+count(":") > maxValues
+}
+
+// convertDocument converts all that is left of a document.
 func (p *parser) convertDocument(document piece) (rawJSON, error) {
-	first := document.text[0]
-	endsWithText := (first >= 'a' && first <= 'z' || startsWith(document.text, "- ")) && !bytes.Contains(document.text, []byte("\n..."))
 	converted, err := p.convert(document)
-	if err == nil && !endsWithText && goesOn(document.text) {
-		p.noteLine(document.line, "left out what follows the end of this document, as kubectl does: is a --- missing, or the indentation wrong?")
+	if err == nil {
+		p.noteWhatFollows(document)
 	}
 	return converted, err
+}
+
+// noteWhatFollows says if the document goes on after its value, where kubectl stops reading.
+func (p *parser) noteWhatFollows(document piece) {
+	first := document.text[0]
+	endsWithText := (first >= 'a' && first <= 'z' || startsWith(document.text, "- ")) && !bytes.Contains(document.text, []byte("\n..."))
+	if !endsWithText && goesOn(document.text) {
+		p.noteLine(document.line, "left out what follows the end of this document, as kubectl does: is a --- missing, or the indentation wrong?")
+	}
 }
 
 // convert gives the JSON that kubectl makes of YAML. The syntax tree is built
 // only to bound aliases, to explain an error, or to mend what kubectl refuses.
 func (p *parser) convert(text piece) (rawJSON, error) {
+	if tooLargeToConvert(text) {
+		return nil, fmt.Errorf("the YAML from line %d on has more than the limit of %d million values in one piece: "+
+			"put --- between its objects, or give it as JSON", text.line, maxValues/1_000_000)
+	}
 	var root *yaml.Node
 	var err error
 	if p.anchors.matterTo(text) || bytes.Contains(text.text, []byte(noBreakSpace)) {

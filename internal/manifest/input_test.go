@@ -187,6 +187,31 @@ func TestAliasBombsAreRefused(t *testing.T) {
 	}
 }
 
+func TestYAMLTooLargeForOnePiece(t *testing.T) {
+	dense := "[" + strings.Repeat("1,", maxValues) + "]"
+	for text, want := range map[string]string{
+		second + "a: " + dense: "from line 1 on has more than the limit of 3 million values in one piece",
+		// What kept a list from being read item by item says more.
+		"items:\n- a: 'b\n- c: " + dense:                         "invalid YAML: line 2",
+		"{\nitems: [{\n}, {\na: b: c\n}, {\nc: " + dense + "}]}": "invalid YAML: line 3",
+	} {
+		_, err := objectsOf(piped(text))
+		wantError(t, err, want)
+	}
+}
+
+func TestListsAreConvertedAnItemAtATime(t *testing.T) {
+	// Each item has half of what may be converted at once.
+	text := strings.Repeat(",", maxValues/2)
+	block := "- " + strings.TrimSuffix(otherJSON, "}") + ",\n  a: '\u2028  " + text + "'}\n"
+	flow := "{\n" + strings.Trim(otherJSON, "{}") + "}, a: '" + text + "'\n  }, "
+	for _, list := range []string{"kind: List\nitems:\n" + block + block, "{\n  kind: List,\n  items: [" + flow + flow + "],\n}"} {
+		if got := names(t, piped(list)); got != "b b" {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
 type endless struct{}
 
 func (endless) Read(p []byte) (int, error) { return len(p), nil }

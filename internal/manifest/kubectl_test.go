@@ -90,7 +90,8 @@ func (a *author) value(depth int) string {
 	case n == 3 && len(a.anchors) > 0:
 		return " *" + a.oneOf(a.anchors...) + "\n"
 	case n == 4:
-		return a.oneOf(" |\n  - a\n  ---\n  # b\n", " >-\n  a\n\n   b\n", " |+\n  a\n\n", " |2\n    a\n", " a\n  b\n\n  c\n", "\n- a\n-\n- - b\n", " [a,\n  {b: }]\n")
+		return a.oneOf(" |\n  - a\n  ---\n  # b\n", " >-\n  a\n\n   b\n", " |+\n  a\n\n", " |2\n    a\n", " a\n  b\n\n  c\n", "\n- a\n-\n- - b\n", " [a,\n  {b: }]\n",
+			" |\n  a\u2028\n", " |\n  a\u2028              b\n", " a\u0085z: b\n")
 	default:
 		return " " + a.oneOf("a", "yes", "y", "N", "Off", "'no'", "~", "", "010", "0o17", "0x1f", "1_000", "1e3", "2.0", "1.5", "1:30", "18446744073709551615",
 			"2024-01-02", "2024-01-02T03:04:05Z", "!!binary aGk=", "!!binary /w==", "!!str 5", "!!float 1", "!x 5", `"a\tb\u00e9"`, "a && *b", "é # c", "<<", "=") + "\n"
@@ -150,18 +151,34 @@ func (a *author) list() string {
 	return text
 }
 
+// flowList is KYAML, with lines that only look as if the list began or an item ended.
+func (a *author) flowList() string {
+	items := func(margin string) string {
+		all := make([]string, 1+a.IntN(4))
+		for i := range all {
+			all[i] = fmt.Sprintf("    apiVersion: \"v1\",\n    kind: \"Pod\",\n    metadata: {name: o%d},\n", a.IntN(100)) +
+				a.oneOf("", "", "    a: [{\n  }, {\n  }],\n", "    a: \"b\n  }, {\n  \",\n", "    a: yes, # ]\n", "    a: &a b,\n    c: *a,\n")
+		}
+		return "[{\n" + strings.Join(all, margin+"}, {\n") + margin + "}],\n"
+	}
+	return "{\n  apiVersion: \"v1\",\n" + a.oneOf("", "", "", "  a: {\n  items: "+items("  ")+"  },\n", "  a: '\n  items: [{\n  }, {\n  ',\n") +
+		"  items: " + items(a.oneOf("  ", "  ", "")) + a.oneOf("", "", "  other: "+items("  "), "  items: "+items("  ")) + "  kind: \"List\",\n}\n"
+}
+
 func (a *author) file() string {
 	text := a.oneOf("", "", "---\n", "# c\n\n", firstJSON+"\n", firstJSON+"\n---\n")
 	for i := range 1 + a.IntN(3) {
 		if a.anchors = nil; i > 0 {
 			text += a.oneOf("---\n", "---\n", "--- # c\n", "---#c\n", "...\n---\n", "---\n---\n", "---\nnull\n---\n", "...\n", "")
 		}
-		switch a.IntN(6) {
+		switch a.IntN(7) {
 		case 0, 1:
 			text += a.object(true)
 		case 2:
 			text += a.oneOf(otherJSON, `{"apiVersion":"v1","kind":"PodList","metadata":{"name":"l"},"items":[{"metadata":{"name":"a"}}]}`) + "\n"
 		case 3:
+			text += a.flowList()
+		case 4:
 			text += indent(a.list(), " ")
 		default:
 			text += a.list()

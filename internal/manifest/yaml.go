@@ -120,6 +120,9 @@ func (p *parser) valueOf(document piece) (any, error) {
 	if len(document.text) > largeDocument && json.Valid(document.text) {
 		return rawJSON(bytes.TrimSpace(document.text)).outline(), nil
 	}
+	if list, isList, err := p.flowListOf(document); isList {
+		return list, err
+	}
 	if list, isList, err := p.listOf(document); isList || err != nil {
 		return list, err
 	}

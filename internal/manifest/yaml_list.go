@@ -11,11 +11,10 @@ import (
 // placeholder stands in for the items that have been converted already.
 const placeholder = "the-items-before-this-one"
 
-var (
-	itemsLine = regexp.MustCompile(`^ *(items|"items"|'items') *:( +#.*| *)\n`)
-	// YAML ends a line at these too.
-	rareLineBreaks = []string{"\u0085", "\u2028", "\u2029"}
-)
+var itemsLine = regexp.MustCompile(`^ *(items|"items"|'items') *:( +#.*| *)\n`)
+
+// YAML ends a line at these too.
+const rareLineBreaks = "\u0085\u2028\u2029"
 
 // listOf converts a block sequence, bare or under the key items, an item at a
 // time: the parser needs sixty times the size of the text that it is given.
@@ -24,7 +23,7 @@ var (
 // leaves a piece that does not parse, and then the rest is converted as a whole.
 func (p *parser) listOf(document piece) (list any, isList bool, err error) {
 	head, key, body := cutAtItems(document)
-	if !startsItem(body.text) || slices.ContainsFunc(rareLineBreaks, func(s string) bool { return bytes.Contains(document.text, []byte(s)) }) {
+	if !startsItem(body.text) || hidesLines(document, body) {
 		return nil, false, nil
 	}
 	var fields map[string]any
@@ -54,6 +53,23 @@ func (p *parser) listOf(document piece) (list any, isList bool, err error) {
 	maps.Copy(fields, tail)
 	fields[itemsKey] = withItems(fields[itemsKey], items)
 	return fields, true, nil
+}
+
+// hidesLines reports whether a rare line break starts a line that is not inside an item.
+func hidesLines(document, body piece) bool {
+	depth := indentation(body.text)
+	for _, lineBreak := range rareLineBreaks {
+		mark := []byte(string(lineBreak))
+		if bytes.Contains(document.text[:len(document.text)-len(body.text)], mark) {
+			return true
+		}
+		for _, line, found := bytes.Cut(body.text, mark); found; _, line, found = bytes.Cut(line, mark) {
+			if indentation(line) <= depth && !startsWith(line, "\n") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // cutAtItems returns a mapping up to and with the line of its key items, that
@@ -90,7 +106,9 @@ func (p *parser) leadingItems(body piece) (items []any, rest piece, err error) {
 		}
 		item, after := rest.cut(offset - (len(body.text) - len(rest.text)))
 		converted, err := p.convert(item)
-		if err != nil {
+		if err != nil && tooLargeToConvert(rest) {
+			return nil, rest, err
+		} else if err != nil {
 			return items, rest, unlessSyntax(err)
 		}
 		items, rest = append(items, converted[len("["):len(converted)-len("]")]), after
@@ -100,10 +118,15 @@ func (p *parser) leadingItems(body piece) (items []any, rest piece, err error) {
 
 // withItems puts items in the placeholder's place, unless a later key has replaced them all.
 func withItems(value any, items []any) any {
-	if rest, _ := value.([]any); len(rest) > 0 && decoded(rest[0]) == placeholder {
+	if rest, _ := value.([]any); holdsPlace(rest) {
 		return append(items, rest[1:]...)
 	}
 	return value
+}
+
+func holdsPlace(value any) bool {
+	elements, _ := value.([]any)
+	return len(elements) > 0 && decoded(elements[0]) == placeholder
 }
 
 func unlessSyntax(err error) error {
