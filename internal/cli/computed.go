@@ -76,7 +76,7 @@ func (a *app) readManifests(f *computedFlags, revision string) error {
 	if err != nil {
 		return err
 	}
-	members, err := a.input(f.manifests).Members(kpt.GroupRef{Namespace: namespace, Name: direct.ManifestsName})
+	members, err := a.input(f.manifests).MembersOrOwned(kpt.GroupRef{Namespace: namespace, Name: direct.ManifestsName})
 	if err != nil {
 		return err
 	}

@@ -21,51 +21,62 @@ type Member struct {
 
 // Members returns what the input would put in a cluster, each object once, as
 // the members of a group. An input with no such object is an error.
-func (in Input) Members(group kpt.GroupRef) ([]Member, error) {
-	found := memberList{group: group, note: in.Note, positions: map[kpt.ObjectRef]int{}}
-	if err := in.Each(found.add); err != nil {
+func (in Input) Members(group kpt.GroupRef) ([]Member, error) { return in.members(group, false) }
+
+// MembersOrOwned is Members for a group that is not stored. If a controller owns
+// every object, as when one pod is piped in, those are what the user asks about.
+func (in Input) MembersOrOwned(group kpt.GroupRef) ([]Member, error) { return in.members(group, true) }
+
+func (in Input) members(group kpt.GroupRef, orOwned bool) ([]Member, error) {
+	// Owned objects, such as pods, come and go as their controller likes.
+	free, owned := newMemberList(group), newMemberList(group)
+	err := in.Each(func(object Object) error {
+		ref := object.Ref()
+		switch why := whyLeftOut(object); {
+		case ref.Group == "kustomize.config.k8s.io":
+			return object.origin.errorf("this is input for kustomize: give its directory to -k instead")
+		case why != "":
+			in.Note(fmt.Sprintf("left out %s %s: %s", ref.Kind, cmp.Or(ref.Name, object.GetGenerateName()), why))
+		case ref.Name == "":
+			return object.origin.errorf("this %s has no metadata.name, so it cannot be a member", ref.Kind)
+		case metav1.GetControllerOfNoCopy(object) != nil:
+			owned.put(object)
+		default:
+			free.put(object)
+		}
+		return nil
+	})
+	switch count := len(owned.members); {
+	case err != nil:
 		return nil, err
+	case count > 0 && orOwned && len(free.members) == 0:
+		return owned.members, nil
+	case count == 1:
+		in.Note(fmt.Sprintf("left out %s: a controller owns it", owned.first()))
+	case count > 1:
+		in.Note(fmt.Sprintf("left out %s and %d more: a controller owns each", owned.first(), count-1))
 	}
-	if found.owned == 1 {
-		in.Note(fmt.Sprintf("left out %s: a controller owns it", found.firstOwned))
-	} else if found.owned > 1 {
-		in.Note(fmt.Sprintf("left out %s and %d more: a controller owns each", found.firstOwned, found.owned-1))
-	}
-	if len(found.members) == 0 {
+	if len(free.members) == 0 {
 		return nil, fmt.Errorf("no object in %s can be a member", in)
 	}
-	return found.members, nil
+	return free.members, nil
 }
 
+// memberList holds each object once, and never the group itself.
 type memberList struct {
 	group     kpt.GroupRef
-	note      func(text string)
 	members   []Member
 	positions map[kpt.ObjectRef]int
-	// owned counts the objects that come and go as their controller likes, such as pods.
-	owned      int
-	firstOwned string
 }
 
-func (l *memberList) add(object Object) error {
-	ref := object.Ref()
-	name := ref.Kind + " " + cmp.Or(ref.Name, object.GetGenerateName())
-	switch why := whyLeftOut(object); {
-	case ref.Group == "kustomize.config.k8s.io":
-		return object.origin.errorf("this is input for kustomize: give its directory to -k instead")
-	case why != "":
-		l.note(fmt.Sprintf("left out %s: %s", name, why))
-	case metav1.GetControllerOfNoCopy(object) != nil:
-		l.owned, l.firstOwned = l.owned+1, cmp.Or(l.firstOwned, name)
-	case ref.Name == "":
-		return object.origin.errorf("this %s has no metadata.name, so it cannot be a member", ref.Kind)
-	default:
-		l.put(Member{Ref: ref, Template: podtemplate.DigestOf(field.ObjectOf(object.Object))})
-	}
-	return nil
+func newMemberList(group kpt.GroupRef) *memberList {
+	return &memberList{group: group, positions: map[kpt.ObjectRef]int{}}
 }
 
-func (l *memberList) put(member Member) {
+func (l *memberList) first() string { return l.members[0].Ref.Kind + " " + l.members[0].Ref.Name }
+
+func (l *memberList) put(object Object) {
+	member := Member{Ref: object.Ref(), Template: podtemplate.DigestOf(field.ObjectOf(object.Object))}
 	identity := member.Ref
 	identity.Namespace = cmp.Or(identity.Namespace, l.group.Namespace)
 	self := kpt.ObjectRef{Group: kpt.GroupVersion.Group, Kind: kpt.Kind, Namespace: l.group.Namespace, Name: l.group.Name}

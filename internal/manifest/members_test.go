@@ -41,6 +41,14 @@ func TestMembersAreWhatStaysInTheCluster(t *testing.T) {
 	}
 }
 
+func TestOwnedObjectsCountOnlyIfThereIsNothingElse(t *testing.T) {
+	for text, want := range map[string]int{hook + owned: 2, owned + "- " + otherJSON: 1} {
+		if members, err := piped(text).MembersOrOwned(shop); err != nil || len(members) != want {
+			t.Errorf("got %v, %v, want %d members of:\n%s", members, err, want, text)
+		}
+	}
+}
+
 func TestTheLastOfTwoManifestsHasTheTemplate(t *testing.T) {
 	const web = "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {containers: [{image: %s}]}}}}\n"
 	both, err := piped(fmt.Sprintf(web+web, "old", "new")).Members(shop)
