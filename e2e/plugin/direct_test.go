@@ -127,6 +127,8 @@ func TestPluginInAClusterWithNothingInstalled(t *testing.T) {
 		startPlugin(f, "status").expectExit(0, "no ResourceGroup CRD", "workloads-in-", "CrashLoopBackOff", "release-shop")
 	})
 
+	run("things can be found", findsThingsWithoutTheCRD)
+
 	run("a viewer learns how to go on without Secrets", func(f *framework.Fixture) {
 		dir, env := applied(f, webManifest("web:1"), loginManifest), pluginEnv(f, viewer(f))
 		startPluginIn(f, env, "wait", "-k", dir, "--skip-kinds=secret", "--stable-for=0").expectExit(0, "Ready")

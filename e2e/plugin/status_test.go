@@ -44,8 +44,10 @@ func TestComputedGroupsCanBeFound(t *testing.T) {
 	f := framework.New(t)
 	startPlugin(f, "status", "--direct").expectExit(0, "no group found", "-f DIR makes one")
 	installRelease(f, "podinfo", "{apiVersion: v1, kind: ConfigMap, metadata: {name: absent}}")
+	f.Kubectl("delete", "configmap", "absent")
 	startPlugin(f, "status", "podinfo", "--direct").expectExit(4, "did you mean release-podinfo?")
-	startPlugin(f, "wait", "--release", "podinf", "--timeout", "0").expectExit(2, "did you mean release-podinfo?")
+	startPlugin(f, "wait", "--release", "podinf", "--timeout", "0").expectExit(2, "for podinf, did you mean podinfo?")
+	startPlugin(f, "status", "--release", "release-podinfo").expectExit(4, "did you mean podinfo?")
 	startPlugin(f, "status", "--direct", "--problems", "-o", "name").expectExit(0, "resourcegroup.kpt.dev/release-podinfo")
 	startPlugin(f, "__complete", "status", "--direct", f.Namespace+"/").expectExit(0, f.Namespace+"/release-podinfo")
 }

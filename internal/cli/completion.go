@@ -37,10 +37,7 @@ func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc
 
 func (a *app) completeConnectionFlags(root *cobra.Command) {
 	completeFlag(root, "namespace", func(cmd *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
-		return a.complete(cmd, prefix, func(ctx context.Context, c cluster) []string {
-			namespaces, _ := c.list(ctx, schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}, "")
-			return namesOf("", namespaces)
-		})
+		return a.complete(cmd, prefix, namespaceNames)
 	})
 	completeFlag(root, "context", func(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
 		kubeconfig, _ := a.connection.ToRawKubeConfigLoader().RawConfig()
@@ -48,12 +45,25 @@ func (a *app) completeConnectionFlags(root *cobra.Command) {
 	})
 }
 
+func namespaceNames(ctx context.Context, c cluster) []string {
+	namespaces, _ := c.list(ctx, schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}, "")
+	return namesOf("", namespaces)
+}
+
+func (a *app) completeRelease(cmd *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(cmd, prefix, func(ctx context.Context, c cluster) []string { return namesOf("", releasesIn(ctx, c)) })
+}
+
 // completeGroups offers NAME for the current namespace, and NAMESPACE/NAME for any.
 func (a *app) completeGroups(f *selectionFlags) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-		return a.complete(cmd, prefix, func(ctx context.Context, c cluster) []string {
+		names, directive := a.complete(cmd, prefix, func(ctx context.Context, c cluster) []string {
 			return slices.DeleteFunc(f.namesFor(ctx, c, prefix), func(name string) bool { return slices.Contains(args, name) })
 		})
+		if len(names) == 1 && strings.HasSuffix(names[0], "/") {
+			directive |= cobra.ShellCompDirectiveNoSpace
+		}
+		return names, directive
 	}
 }
 
@@ -66,14 +76,25 @@ func (f *selectionFlags) namesFor(ctx context.Context, c cluster, prefix string)
 		return namesOf(before+"/", f.groupsIn(ctx, c, c.qualify(typed).Namespace))
 	}
 	names := namesOf("", f.groupsIn(ctx, c, c.namespace))
-	if prefix != "" || len(names) == 0 {
-		everywhere, _ := c.list(ctx, groupResource, "")
-		for _, ref := range everywhere {
-			// A namespace often has its app's name, which would then complete only in part.
-			if ref.Namespace != c.namespace {
+	if prefix == "" && len(names) > 0 {
+		return names
+	}
+	// A namespace often has its app's name, which would then complete only in part.
+	return append(names, slices.DeleteFunc(f.namesAnywhere(ctx, c), func(name string) bool { return strings.HasPrefix(name, c.namespace+"/") })...)
+}
+
+// namesAnywhere stops at NAMESPACE/ where groups cannot be listed: computing them all takes too long for a key press.
+func (f *selectionFlags) namesAnywhere(ctx context.Context, c cluster) (names []string) {
+	if !f.direct {
+		if stored, err := c.list(ctx, groupResource, ""); err == nil {
+			for _, ref := range stored {
 				names = append(names, ref.Namespace+"/"+ref.Name)
 			}
+			return names
 		}
+	}
+	for _, namespace := range namespaceNames(ctx, c) {
+		names = append(names, namespace+"/")
 	}
 	return names
 }

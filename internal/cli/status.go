@@ -67,6 +67,7 @@ CRD, the plugin computes the statuses itself, and only reads from the cluster.`,
 		},
 	}
 	options.addTo(cmd)
+	completeFlag(cmd, "release", a.completeRelease)
 	cmd.Flags().BoolVar(&options.all, "all", false, "List healthy members too")
 	cmd.Flags().BoolVar(&options.problems, "problems", false, "Leave out the groups that are Ready")
 	cmd.Flags().BoolVarP(&options.watch, "watch", "w", false, "Keep showing changes")

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/restmapper"
 
 	"rollcall.dev/rollcall/internal/cli/query"
+	"rollcall.dev/rollcall/internal/inventory"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -42,6 +43,8 @@ func (a *app) sayHints(ctx context.Context, c cluster, f *selectionFlags, view q
 	for _, typed := range missing[:min(len(missing), maxHints)] {
 		if typed.Namespace != "" && typed.Namespace != c.namespace && c.servesKind(typed.Namespace) {
 			a.say("hint", c.about(objectHint(typed.Namespace+"/"+typed.Name)))
+		} else if !refused && f.release != "" {
+			a.suggestRelease(ctx, c, f)
 		} else if !refused {
 			a.suggest(ctx, c, f, c.qualify(typed))
 		}
@@ -79,6 +82,21 @@ func (a *app) suggest(ctx context.Context, c cluster, f *selectionFlags, missing
 		stored, _ := c.list(ctx, groupResource, "")
 		similar = similarTo(missing, stored)
 	}
+	a.saySimilar(c, missing.Name, similar)
+}
+
+// suggestRelease gives names as --release takes them. That may be a group's without its prefix.
+func (a *app) suggestRelease(ctx context.Context, c cluster, f *selectionFlags) {
+	typed, releases := strings.TrimSpace(f.release), releasesIn(ctx, c)
+	meant := kpt.GroupRef{Namespace: c.namespace, Name: strings.TrimPrefix(typed, inventory.Helm.Prefix())}
+	if slices.Contains(releases, meant) && meant.Name != typed {
+		a.saySimilar(c, typed, []kpt.GroupRef{meant})
+	} else {
+		a.saySimilar(c, typed, similarTo(meant, releases))
+	}
+}
+
+func (a *app) saySimilar(c cluster, typed string, similar []kpt.GroupRef) {
 	names := make([]string, len(similar))
 	for i, ref := range similar {
 		if names[i] = ref.Name; ref.Namespace != c.namespace {
@@ -86,7 +104,7 @@ func (a *app) suggest(ctx context.Context, c cluster, f *selectionFlags, missing
 		}
 	}
 	if len(names) > 0 {
-		a.say("hint", c.about(fmt.Sprintf("for %s, did you mean %s?", missing.Name, strings.Join(names, " or "))))
+		a.say("hint", c.about(fmt.Sprintf("for %s, did you mean %s?", typed, strings.Join(names, " or "))))
 	}
 }
 

@@ -71,6 +71,7 @@ Exit codes:
 		},
 	}
 	options.addTo(cmd)
+	completeFlag(cmd, "release", a.completeRelease)
 	cmd.Flags().StringVar(&options.Revision, "revision", "", "Require this revision; a hash matches by 7 or more digits")
 	cmd.Flags().DurationVar(&options.timeout, "timeout", 5*time.Minute, "Give up after this long; 0 checks once")
 	cmd.Flags().DurationVar(&options.stableFor, "stable-for", 0, "Require the groups to stay ready for this long, in place of the 10s for new containers")
