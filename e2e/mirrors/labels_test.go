@@ -7,6 +7,8 @@ import (
 	"os"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"rollcall.dev/rollcall/e2e/framework"
@@ -95,9 +97,17 @@ func TestLabelsOfWorkloadsCountWhereTheyAgree(t *testing.T) {
 	f := framework.New(t)
 	web, api := f.Deployment("web", "shop/web:1"), f.Deployment("api", "shop/api:1")
 	web.Labels, api.Labels = map[string]string{"team": "payments", "owner": "ada"}, map[string]string{"team": "payments", "owner": "bo"}
-	f.Create(web, api)
+	f.Create(web, api, &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Namespace: f.Namespace, Name: "edge", Labels: map[string]string{"team": "network"}},
+		Spec:       corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone, Selector: web.Spec.Selector.MatchLabels},
+	})
+	f.Kubectl("label", "namespace", f.Namespace, "team=platform", "owner=cy")
 	f.StartControllerWith(propagating(f, "workloads"))
-	f.AwaitGroup("workloads-in-"+f.Namespace, mirrorsMembers("web", "api"), labelled("team", "payments"))
+	group := "workloads-in-" + f.Namespace
+	f.AwaitGroup(group, mirrorsMembers("web", "api", "edge"), labelled("team", "payments", "owner", "cy"))
+
+	f.Update(api, func() { api.Labels = map[string]string{"team": "checkout"} })
+	f.AwaitGroup(group, labelled("team", "platform", "owner", "ada"))
 }
 
 func TestDescriptionOfAMirroredGroupOutlastsARevision(t *testing.T) {

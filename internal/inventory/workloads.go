@@ -118,4 +118,7 @@ func (p *Part) app() types.NamespacedName {
 	return types.NamespacedName{Namespace: p.Namespace, Name: cmp.Or(p.instance, "in-"+p.Namespace)}
 }
 
+// IsWorkload is false for a Service or an Ingress, which may serve several apps.
+func (p *Part) IsWorkload() bool { return !p.is(serviceKind) && !p.is(ingressKind) }
+
 func (p *Part) is(kind schema.GroupKind) bool { return p.Group == kind.Group && p.Kind == kind.Kind }

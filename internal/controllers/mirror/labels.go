@@ -66,7 +66,7 @@ func (p *plan) ownerOrigin(view sourceView, name types.NamespacedName) ownerlabe
 	return origin
 }
 
-// agreedLabels are those of a gathered app's parts, if all that have one give it the same value.
+// agreedLabels are those of a gathered app's workloads, if all that have one give it the same value.
 func agreedLabels(view sourceView, members []kpt.ObjectRef) map[string]string {
 	agreed, disputed := map[string]string{}, map[string]bool{}
 	for _, member := range members {
@@ -74,7 +74,11 @@ func agreedLabels(view sourceView, members []kpt.ObjectRef) map[string]string {
 		if !isInput {
 			parts = view.records
 		}
-		for key, value := range parts.items[types.NamespacedName{Namespace: member.Namespace, Name: member.Name}].Labels {
+		record := parts.items[types.NamespacedName{Namespace: member.Namespace, Name: member.Name}]
+		if record.Part == nil || !record.Part.IsWorkload() {
+			continue
+		}
+		for key, value := range record.Labels {
 			if before, seen := agreed[key]; seen && before != value {
 				disputed[key] = true
 			}
