@@ -66,7 +66,7 @@ func seedOutage(ctx context.Context, cluster *controlplane.ControlPlane) ([]*kpt
 		return nil, err
 	}
 	quiet, err := layout{prefix: "settings", namespace: configMapsNamespace, groups: rotation, size: groupSize, member: configMap}.seed(ctx, cluster)
-	return append(groups, quiet...), err
+	return slices.Concat(groups, quiet), err
 }
 
 // model is a Deployment and all that came of it, owners first.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -90,7 +91,7 @@ func TestPluginInAClusterWithNothingInstalled(t *testing.T) {
 			f.T.Errorf("it names a revision, or has a note:\n%s", wait.text())
 		}
 		needless := through.Requests().Where(func(r proxy.Request) bool {
-			return r.IsWrite() || r.Resource != "" && (r.Namespace != f.Namespace || !strings.Contains("deployments replicasets pods events", r.Resource))
+			return r.IsWrite() || r.Resource != "" && (r.Namespace != f.Namespace || !slices.Contains([]string{"deployments", "replicasets", "pods", "events"}, r.Resource))
 		})
 		if len(needless) > 0 {
 			f.T.Errorf("it asked for:\n%s", needless)

@@ -57,7 +57,7 @@ func (p *parser) convert(text piece) (rawJSON, error) {
 		}
 	}
 	converted, err := kubeyaml.YAMLToJSON(text.text)
-	if err == nil && !(bytes.Contains(converted, []byte(`"metadata":`)) && booleanName.Match(converted)) {
+	if err == nil && (!bytes.Contains(converted, []byte(`"metadata":`)) || !booleanName.Match(converted)) {
 		return converted, nil
 	}
 	if root == nil {

@@ -74,7 +74,7 @@ func (c *client) do(ctx context.Context, r request) (answer, *Error) {
 	if r.body != nil {
 		outgoing.Header.Set("Content-Type", "application/json")
 	}
-	response, err := c.http.Do(outgoing) //nolint:gosec // Only admins set the address.
+	response, err := c.http.Do(outgoing)
 	if err != nil {
 		return answer{}, connectionError(err)
 	}

@@ -80,7 +80,7 @@ func (l *versionLister) join(ctx context.Context, target reflector.Target, check
 	list := l.latest[target]
 	if before := list; list == nil || list.closed {
 		list = &sharedList{members: map[string]resourcemap.ObjectVersion{}, done: make(chan struct{})}
-		ctx, list.cancel = context.WithCancel(context.WithoutCancel(ctx)) //nolint:gosec // The last to leave calls it.
+		ctx, list.cancel = context.WithCancel(context.WithoutCancel(ctx))
 		l.latest[target] = list
 		go l.run(ctx, target, list, before)
 	}

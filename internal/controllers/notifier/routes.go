@@ -44,7 +44,7 @@ func (c *Controller) routeOf(ctx context.Context, notifier *rollcall.Notifier) *
 		Name: "courier", Clock: c.config.Clock, Log: r.courier.log,
 		Reconcile: func(ctx context.Context, _ types.NamespacedName) time.Time { return r.courier.step(ctx) },
 	})
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx)) //nolint:gosec // stop calls it.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stopped := make(chan struct{})
 	r.stop = func() {
 		cancel()
@@ -110,9 +110,9 @@ func (c *Controller) measure(route *route, r report) {
 		route.lastError, route.lastErrorAt = r.dropped.Reason, r.droppedAt
 	}
 	c.config.Metrics.SetNotifier(route.name, metrics.Notifier{Failing: r.holding.Reason, LastError: route.lastError, LastErrorAt: route.lastErrorAt})
-	switch before := route.holding; {
-	case r.holding.Reason == before:
-	case r.holding.Reason == "":
+	switch r.holding.Reason {
+	case route.holding:
+	case "":
 		route.courier.log.Info("Sending again")
 	default:
 		route.courier.log.Info("Cannot send; retrying", "reason", r.holding.Reason, "cause", r.holding.Message)

@@ -8,7 +8,7 @@ const (
 	NotifierResource = "notifiers"
 )
 
-// AnnotationRepository, on a group, names the repository of its commits. It
+// AnnotationRepository names the repository of a group's commits. It
 // counts only if the Notifier allows that repository.
 const AnnotationRepository = "rollcall.dev/repository"
 
