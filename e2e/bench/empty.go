@@ -32,7 +32,7 @@ func idleOnEmpty(ctx context.Context, b *bench) (rows []row, err error) {
 	if err := b.site.cluster.Client.Create(ctx, notifier); err != nil {
 		return nil, err
 	}
-	full, err := b.idlePeak(ctx, "--mirror=flux,argocd,helm,workloads", "--propagate-labels=team", "--enable-leader-election")
+	full, err := b.idlePeak(ctx, "--mirror=flux,argocd,helm,workloads", "--trusted-namespaces=", "--propagate-labels=team", "--enable-leader-election")
 	return []row{memoryRow("peak memory", plain, emptyMemory), memoryRow("peak memory, with every feature", full, emptyMemory)}, err
 }
 
