@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,23 @@ type hook struct {
 		StartedAt jsonText `json:"started_at"`
 		Phase     jsonText `json:"phase"`
 	} `json:"last_run"`
+}
+
+// maxHooks is how many hooks are searched for the one that explains a revision.
+const maxHooks = 1000
+
+// hookList may hold nil.
+type hookList []*hook
+
+// UnmarshalJSON decodes into an array, so that further hooks are skipped. It refuses
+// a second list, which Helm never writes: each costs the whole array, however short.
+func (l *hookList) UnmarshalJSON(value []byte) error {
+	if *l != nil {
+		return errors.New("the key hooks is repeated")
+	}
+	hooks, err := decode[[maxHooks]*hook]("hooks", value)
+	*l = hooks[:]
+	return err
 }
 
 // hookWords has room for all of Helm's events, or its policies.

@@ -44,6 +44,7 @@ func TestBombsCostLittle(t *testing.T) {
 		"swelling key":     {fields(`"` + strings.Repeat("\xff", large) + `": 1`), "Unknown Malformed"},
 		"a large body":     {manifest(named + "data:\n" + strings.Repeat("  a: [b]\n", large/10)), "Current"},
 		"hooks":            {fields(`"hooks": [` + strings.Repeat("{},", large/3) + `{}]`), "Current"},
+		"lists of hooks":   {fields(strings.Repeat(`"hooks":[],`, large/11) + `"hooks":[]`), "Unknown Malformed"},
 		"events of a hook": {fields(`"hooks": [{"events": [` + strings.Repeat(`"",`, large/3) + `""]}]`), "Current"},
 		"a description":    {fields(`"info": {"description": "` + strings.Repeat(`\n`, large/2) + `"}`), "Current"},
 	} {

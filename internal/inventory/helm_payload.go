@@ -17,9 +17,6 @@ const (
 	// maxReleaseBytes is 26 times what a Secret can hold of gzip data. Charts of CRDs unpack to some 15 times.
 	maxReleaseBytes    = 20 << 20
 	errReleaseTooLarge = limitError("the release unpacks to more than the limit of 20 MiB")
-
-	// maxHooks is how many hooks are searched for the one that explains a revision.
-	maxHooks = 1000
 )
 
 type releaseData struct {
@@ -27,7 +24,6 @@ type releaseData struct {
 }
 
 // release is one revision as Helm stores it, without its values and templates.
-// Its lists are arrays, of which the decoder fills no more than there is room for.
 type release struct {
 	Name      jsonText `json:"name"`
 	Namespace jsonText `json:"namespace"`
@@ -43,7 +39,7 @@ type release struct {
 			AppVersion jsonText `json:"appVersion"`
 		} `json:"metadata"`
 	} `json:"chart"`
-	Hooks [maxHooks]*hook `json:"hooks"`
+	Hooks hookList `json:"hooks"`
 }
 
 // helmTime reads a time on the clock of the machine that ran helm. Helm 3 writes "" for none.
