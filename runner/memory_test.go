@@ -1,10 +1,13 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"math"
 	"runtime/debug"
+	"slices"
 	"testing"
+	"testing/synctest"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/go-logr/logr"
@@ -37,4 +40,22 @@ func TestGarbageCollectorFollowsTheContainer(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestMemoryIsReleasedOnlyAfterALargeLoss(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		counts, polls := []int{4000, 0, 30_000, 27_000, 24_000, 24_000, 0, 1_000_000, 970_000, 800_000}, 0
+		var releasedAt []int
+		releaseAfterLoss(ctx, func() int {
+			if polls++; polls == len(counts) {
+				cancel()
+			}
+			return counts[polls-1]
+		}, func() { releasedAt = append(releasedAt, counts[polls-1]) })
+		if want := []int{24_000, 0, 800_000}; !slices.Equal(releasedAt, want) {
+			t.Errorf("want releases with %v members left, got %v", want, releasedAt)
+		}
+	})
 }

@@ -38,7 +38,7 @@ var scenarios = []scenario{
 	{name: "bad-day", workload: &outage, measure: badDay},
 	{name: "secrets", workload: &oneSecret, measure: unlistedSecrets},
 	{name: "secrets-paged", workload: &oneSecret, paged: true, measure: unlistedSecrets},
-	{name: "tenant-members", workload: &oneSecret, measure: flood{groups: 20, size: 18_000, member: absentConfigMap, awaitReturn: true}.measure},
+	{name: "tenant-members", workload: &oneSecret, measure: flood{groups: 20, size: 18_000, member: absentConfigMap}.measure},
 	{name: "tenant-entries", workload: &oneSecret, measure: flood{groups: 30, size: 3_000, member: absentConfigMap}.measure},
 	{name: "tenant-kinds", workload: &oneSecret, measure: flood{groups: 20, size: 9_000, member: madeUpKind}.measure},
 	{name: "tenant-helm", workload: &oneSecret, measure: helmBombs},

@@ -16,17 +16,14 @@ const (
 	tenantNamespace           = "tenant"
 	tenantMemory    mebibytes = 256
 	// leftMemory is what may stay resident after the tenant's groups have gone.
-	leftMemory mebibytes = 32
-	// collectorPatience covers two of the collections that Go forces every two minutes.
-	collectorPatience = 5 * time.Minute
+	leftMemory     mebibytes = 16
+	returnPatience           = time.Minute
 )
 
 // flood is one tenant's groups of members that do not exist.
 type flood struct {
 	groups, size int
 	member       func(group, i int) kpt.ObjectRef
-	// awaitReturn also waits for the memory to come back, which takes minutes.
-	awaitReturn bool
 }
 
 func absentConfigMap(group, i int) kpt.ObjectRef {
@@ -69,12 +66,11 @@ func (f flood) measure(ctx context.Context, b *bench) (rows []row, err error) {
 	}
 	running = restarted
 	started, err := usageOf(running.process.Pid())
-	rows = []row{memoryRow("peak memory", flooded.peak, tenantMemory), memoryRow("peak memory of a restart", started.peak, tenantMemory)}
-	if err != nil || !f.awaitReturn {
-		return rows, err
+	if err != nil {
+		return nil, err
 	}
 	left, err := f.memoryLeft(ctx, b.site, running.subject, before.resident)
-	return append(rows, left), err
+	return []row{memoryRow("peak memory", flooded.peak, tenantMemory), memoryRow("peak memory of a restart", started.peak, tenantMemory), left}, err
 }
 
 // store returns when each group has a status.
@@ -111,7 +107,7 @@ func (f flood) memoryLeft(ctx context.Context, s *site, running *subject, before
 	deleted := time.Now()
 	err := wait.PollUntilContextCancel(ctx, time.Second, true, func(context.Context) (_ bool, err error) {
 		now, err = usageOf(running.process.Pid())
-		return now.resident-before <= leftMemory || time.Since(deleted) > collectorPatience, err
+		return now.resident-before <= leftMemory || time.Since(deleted) > returnPatience, err
 	})
 	return memoryRow(fmt.Sprintf("more memory, %.0f s after they go", time.Since(deleted).Seconds()), now.resident-before, leftMemory), err
 }
