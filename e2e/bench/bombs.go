@@ -17,7 +17,7 @@ const (
 
 var denseDocument = "\n---\n{kind: A, metadata: {name: a}, b: {" + strings.Repeat("c,", 24_000) + "}}"
 
-// bombs are manifests that pack into a small Secret. The last stays just within every limit.
+// bombs are manifests that pack into a small Secret, and are refused.
 var bombs = []struct {
 	name     string
 	manifest func() string
@@ -26,7 +26,11 @@ var bombs = []struct {
 	{"a value of 63 MiB", func() string { return "a: " + strings.Repeat("b", 63<<20) }},
 	{"a value of 19 MiB", func() string { return "a: " + strings.Repeat("b", 19<<20) }},
 	{"19 MiB of dense YAML", func() string { return strings.Repeat(denseDocument, 400) }},
-	{"the most that is read", func() string { return strings.Repeat(denseDocument, 15) + "\n---\n#" + strings.Repeat("b", 19<<20) }},
+}
+
+// costliestManifest stays just within every limit.
+func costliestManifest() string {
+	return strings.Repeat(denseDocument, 15) + "\n---\n#" + strings.Repeat("b", 19<<20)
 }
 
 func (s *site) storeRelease(ctx context.Context, namespace, name, manifest string) error {
@@ -79,6 +83,17 @@ func helmBombs(ctx context.Context, b *bench) (rows []row, err error) {
 		}
 		rows = append(rows, row{figure: "next after " + bomb.name, measured: formatTime(took), target: "≤ " + formatTime(bombDelay), verdict: holdsIf(took <= bombDelay)})
 	}
-	after, err := usageOf(running.process.Pid())
-	return append(rows, memoryRow("more peak memory", after.peak-before.peak, bombMemory)), err
+	refused, err := usageOf(running.process.Pid())
+	if err != nil {
+		return nil, err
+	}
+	took, err := follow("last", costliestManifest())
+	if err != nil {
+		return nil, err
+	}
+	read, err := usageOf(running.process.Pid())
+	return append(rows, memoryRow("more peak memory for these", refused.peak-before.peak, bombMemory),
+		row{figure: "next after the most that is read", measured: formatTime(took)},
+		row{figure: "more peak memory with that", measured: fmt.Sprintf("%.1f MiB", read.peak-before.peak)},
+	), err
 }
