@@ -103,6 +103,31 @@ func TestAKindThatMayOnlyBeWatchedIsCheckedByANewWatch(t *testing.T) {
 	awaitAllReady(f)
 }
 
+func TestAFewMembersAmongManyAreCheckedByName(t *testing.T) {
+	f := framework.New(t)
+	crd := f.InstallCRD(f.CRD("Gear"))
+	for i := range 40 {
+		f.Create(f.Custom(crd, fmt.Sprint("gear-", i)))
+	}
+	changed := f.Custom(crd, "gear-1")
+	f.Create(f.Group("shop", f.Custom(crd, "gear-0"), changed))
+	f.StartController()
+	shop, mark := f.AwaitGroup("shop", framework.IsReady), f.Proxy.Mark()
+
+	release := f.Proxy.Hold("gears")
+	f.SetVerdict(changed, v1alpha1.InProgress)
+	f.Update(shop, func() { shop.Spec.Descriptor = &v1alpha1.Descriptor{Revision: "2"} })
+	versions := f.Record("shop")
+	f.AwaitAnswers(2, http.StatusOK, func(r proxy.Request) bool { return isCheckOf("gears")(r) && r.Query.Has("fieldSelector") })
+	f.Settle()
+	release()
+	f.AwaitGroup("shop", framework.MemberIs("gear-1", v1alpha1.InProgress))
+	versions.Never("Ready", framework.AllOf(framework.IsObserved, framework.IsReady))
+	if whole := f.Proxy.Since(mark).Where(func(r proxy.Request) bool { return isCheckOf("gears")(r) && !r.Query.Has("fieldSelector") }); len(whole) > 0 {
+		t.Errorf("want no list of the namespace, got:\n%s", whole)
+	}
+}
+
 func TestARelistThatProgressesPastTheGraceLeavesAGroupReady(t *testing.T) {
 	f := framework.New(t)
 	crd := f.InstallCRD(f.CRD("Spool"))

@@ -127,7 +127,7 @@ func TestABacklogDoesNotReplayAMomentOfHealth(t *testing.T) {
 		f.Update(secret, func() { secret.Labels["status"] = "failed" })
 		dripAndAwaitCheck(f, "secrets", "release-web")
 		release()
-		f.AwaitGroup("release-web", framework.ConditionSays(v1alpha1.ConditionStalled, "ReleaseFailed"))
+		f.AwaitGroup("release-web", framework.ConditionSays(v1alpha1.ConditionReady, "ReleaseFailed"))
 		mirrored.Never("Ready", framework.IsReady)
 	})
 

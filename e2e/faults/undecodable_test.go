@@ -3,6 +3,7 @@ package faults
 import (
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -92,6 +93,7 @@ func undecodableMembers(f *framework.Fixture) {
 	f.Must(f.Controller.Restart())
 	f.Create(plain)
 	f.AwaitGroup("shop", unknown, framework.MemberIs("plain", v1alpha1.Current))
+	expectExit(f, startPlugin(f, f.Cluster.Admin(), "status", "shop", "--direct"), 0, "1/3", "Undecodable", "metadata.managedFields")
 
 	f.Update(odd, func() { objects.Flatten(odd, "v1") })
 	f.Delete(web)
@@ -112,6 +114,10 @@ func undecodableOthers(f *framework.Fixture) {
 	f.Create(lamp, web, rule, pod, release, f.Group("shop", lamp, web))
 	f.UpdateStatus(web, func() {
 		web.Status.ObservedGeneration, web.Status.Replicas, web.Status.UpdatedReplicas, web.Status.ReadyReplicas, web.Status.AvailableReplicas = 1, 1, 1, 1, 1
+		web.Status.Conditions = []appsv1.DeploymentCondition{
+			{Type: appsv1.DeploymentAvailable, Status: corev1.ConditionTrue},
+			{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: "NewReplicaSetAvailable"},
+		}
 	})
 	setObservedGeneration(f, rollcall.GroupVersion.WithKind(rollcall.Kind), client.ObjectKeyFromObject(rule), fractional)
 	nest(f, pod, "v1", objects.TooDeep)
@@ -122,4 +128,5 @@ func undecodableOthers(f *framework.Fixture) {
 	f.AwaitGroup("shop", framework.MemberIs("lamp", v1alpha1.Failed), framework.MemberIs("web", v1alpha1.Current))
 	f.AwaitGroup("release-web", framework.IsReady)
 	f.ExpectLogged("Cannot watch")
+	expectExit(f, startPlugin(f, f.Cluster.Admin(), "status", "shop", "--direct"), 0, "Lamp", "Failed")
 }
