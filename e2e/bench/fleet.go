@@ -26,7 +26,7 @@ func fleet(ctx context.Context, b *bench) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	running.stop()
+	defer running.stop() // Without its heartbeat, no wait passes.
 	file, err := b.site.writeManifest()
 	if err != nil {
 		return nil, err
