@@ -1,5 +1,6 @@
 // Package field reads decoded JSON without copying it. A value of the wrong
 // type reads as absent, so no caller can panic on an oddly typed status.
+// A nested value may be Deferred.
 package field
 
 import (
@@ -17,14 +18,14 @@ type Map map[string]any
 // Map returns the object at path.
 func (m Map) Map(path ...string) Map {
 	for _, key := range path {
-		m, _ = m[key].(map[string]any)
+		m = as[map[string]any](m[key])
 	}
 	return m
 }
 
 // Maps returns the objects in the list at key.
 func (m Map) Maps(key string) []Map {
-	list, _ := m[key].([]any)
+	list := as[[]any](m[key])
 	maps := make([]Map, 0, len(list))
 	for _, item := range list {
 		if item, ok := item.(map[string]any); ok {
@@ -36,7 +37,7 @@ func (m Map) Maps(key string) []Map {
 
 // Strings returns the strings in the list at key.
 func (m Map) Strings(key string) (texts []string) {
-	list, _ := m[key].([]any)
+	list := as[[]any](m[key])
 	for _, item := range list {
 		if s, ok := item.(string); ok {
 			texts = append(texts, s)

@@ -18,11 +18,18 @@ const (
 	AcceptMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 )
 
-// NewClient returns a client that can reach any resource, as JSON.
+// The same, and whole objects, as protobuf. A server that has none for a resource sends JSON.
+const (
+	AcceptProtobuf             = "application/vnd.kubernetes.protobuf,application/json"
+	AcceptProtobufMetadata     = "application/vnd.kubernetes.protobuf;as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + AcceptMetadata
+	AcceptProtobufMetadataList = "application/vnd.kubernetes.protobuf;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + AcceptMetadataList
+)
+
+// NewClient returns a client that can reach any resource, as JSON unless a request accepts something else.
 func NewClient(config *rest.Config, httpClient *http.Client) (rest.Interface, error) {
 	config = dynamic.ConfigFor(config)
 	config.ContentType, config.AcceptContentTypes = "application/json", "application/json"
-	config.GroupVersion = nil
+	config.GroupVersion, config.NegotiatedSerializer = nil, withProtobufErrors(config.NegotiatedSerializer)
 	dated := *httpClient
 	if dated.Transport == nil {
 		dated.Transport = http.DefaultTransport

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"rollcall.dev/rollcall/internal/field"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -40,23 +41,47 @@ func DigestOf(obj field.Object) Digest {
 		return Digest{}
 	}
 	labels := template.Map("metadata", "labels")
-	declared := []string{kind, obj.Metadata.String("name")}
-	for _, key := range labels.Keys() {
-		declared = append(declared, key, labels.String(key))
-	}
 	containers := slices.Concat(spec.Maps("initContainers"), spec.Maps("containers"))
-	for _, container := range containers {
-		declared = append(declared, container.String("name"), container.String("image"))
-		declared = append(declared, slices.Concat(container.Strings("command"), container.Strings("args"))...)
-		for _, variable := range container.Maps("env") {
-			declared = append(declared, variable.String("name"), variable.String("value"))
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = field.AppendJSON((*buffer)[:0], []any{labels, spec})
+	whole := digestOfJSON(*buffer)
+	*buffer = appendDeclared((*buffer)[:0], kind, obj.Metadata.String("name"), labels, containers)
+	return Digest{Whole: whole, Declared: digestOfJSON(*buffer), Images: imagesOf(containers)}
+}
+
+// buffers spare each watched workload two allocations of the size of its template.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// appendDeclared appends a JSON list of strings.
+func appendDeclared(out []byte, kind, name string, labels field.Map, containers []field.Map) []byte {
+	out = field.AppendString(append(out, '['), kind)
+	add := func(texts ...string) {
+		for _, text := range texts {
+			out = field.AppendString(append(out, ','), text)
 		}
 	}
-	return Digest{Whole: digest([]field.Map{labels, spec}), Declared: digest(declared), Images: imagesOf(containers)}
+	add(name)
+	for _, key := range labels.Keys() {
+		add(key, labels.String(key))
+	}
+	for _, container := range containers {
+		add(container.String("name"), container.String("image"))
+		add(container.Strings("command")...)
+		add(container.Strings("args")...)
+		for _, variable := range container.Maps("env") {
+			add(variable.String("name"), variable.String("value"))
+		}
+	}
+	return append(out, ']')
 }
 
 func digest[T any](value T) string {
 	encoded, _ := json.Marshal(value) //nolint:errchkjson // What was decoded encodes.
+	return digestOfJSON(encoded)
+}
+
+func digestOfJSON(encoded []byte) string {
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:6])
 }

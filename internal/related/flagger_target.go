@@ -72,7 +72,7 @@ func keepWorkloadTarget(obj field.Object, _ time.Time) Object {
 			}
 		}
 	}
-	target.digest = checksum([]any{copied, withoutFlaggersEdits(map[string]any(template.Map("spec")), false)})
+	target.digest = checksum([]any{copied, withoutFlaggersEdits(field.Whole(map[string]any(template.Map("spec"))), false)})
 	return target
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -29,7 +30,7 @@ func keepValues(obj field.Object, _ time.Time) Object {
 		kept.digests[key] = sha256.Sum256([]byte(data.String(key)))
 	}
 	if obj.Root.String("kind") != "Secret" {
-		kept.data = data
+		kept.data = maps.Clone(data)
 	}
 	return kept
 }

@@ -108,7 +108,7 @@ type Kind struct {
 	// Applied marks a kind that an apply may create or delete, each of whose objects is kept under
 	// its name. Before a group turns Ready, those that it asks for are confirmed like members.
 	Applied bool
-	// Keep returns nil for an object that no refinement needs.
+	// Keep returns nil for an object that no refinement needs. It must keep none of the object's maps or lists, which are reused.
 	Keep func(obj field.Object, now time.Time) Object
 }
 

@@ -62,8 +62,16 @@ func (m *Manager) ruleFor(served typeresolver.Type) *health.Rule {
 func (m *Manager) feedFor(served typeresolver.Type, namespace string) reflector.Feed[resourcemap.Observation] {
 	target := reflector.Target{Resource: served.GVR(), Namespace: namespace, MetadataOnly: related.MetadataOnly(served.GroupKind)}
 	if target.MetadataOnly {
-		return reflector.NewLenientFeed(m.Client, target, observeMetadata)
+		return reflector.NewHeaderFeed(m.Client, target, observeMetadata)
 	}
-	o := observer{served: served, judge: m.judge.Judge, stuckAfter: m.StuckAfter, metrics: m.Metrics, clock: m.Clock, log: m.Log}
-	return reflector.NewLenientFeed(m.Client, target, o.observe)
+	o := m.observerOf(served)
+	if m.ruleFor(served) != nil {
+		// A rule may name a field that only the server knows, so it gets all of the server's JSON.
+		return reflector.NewLenientFeed(m.Client, target, o.observe)
+	}
+	return reflector.NewLazyFeed(m.Client, target, served.GVK(), o.observe)
+}
+
+func (m *Manager) observerOf(served typeresolver.Type) observer {
+	return observer{served: served, judge: m.judge.Judge, stuckAfter: m.StuckAfter, metrics: m.Metrics, clock: m.Clock, log: m.Log}
 }

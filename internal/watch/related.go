@@ -91,7 +91,7 @@ func (m *Manager) relatedSource(scope resourcemap.RelatedScope) relatedSource {
 
 // relatedFeed leaves out an object that causes a panic: verdicts stand without it.
 func (m *Manager) relatedFeed(declared *related.Kind, target reflector.Target, kind schema.GroupVersionKind) reflector.Feed[related.Object] {
-	return reflector.NewLenientFeed(m.Client, target, func(object *reflector.Unstructured, lacks *reflector.DecodeError) related.Object {
+	return reflector.NewLazyFeed(m.Client, target, kind, func(object *reflector.Unstructured, lacks *reflector.DecodeError) related.Object {
 		defer func() {
 			if failure := recover(); failure != nil {
 				m.Metrics.CountPanic("judge")

@@ -153,7 +153,7 @@ func (s *sharedList) isCheaperByName() bool {
 func (s *sharedList) add(ctx context.Context, client rest.Interface, target reflector.Target) error {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	feed := reflector.NewLenientFeed(client, target, func(object *reflector.Header, _ *reflector.DecodeError) resourcemap.ObjectVersion {
+	feed := reflector.NewHeaderFeed(client, target, func(object *reflector.Header, _ *reflector.DecodeError) resourcemap.ObjectVersion {
 		return resourcemap.ObjectVersion{Exists: true, Generation: object.Metadata.Generation, Version: reflector.ParseVersion(object.GetResourceVersion())}
 	})
 	version, err := feed.NotOlderThan(s.version).List(ctx, func(key types.NamespacedName, listed resourcemap.ObjectVersion) {

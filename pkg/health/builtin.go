@@ -126,7 +126,7 @@ func withRegularStatus(obj field.Object, conditions []field.Map) field.Map {
 		status["conditions"] = quoted(conditions)
 	}
 	root := maps.Clone(obj.Root)
-	root["status"], root["spec"] = status, map[string]any(obj.Spec)
+	root["status"], root["spec"] = status, field.Whole(map[string]any(obj.Spec))
 	return root
 }
 

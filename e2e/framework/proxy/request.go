@@ -27,6 +27,8 @@ type Request struct {
 	Query           url.Values
 	// MetadataOnly says that the client asked for PartialObjectMetadata.
 	MetadataOnly bool
+	// Protobuf says that the client preferred it to JSON.
+	Protobuf bool
 	// Time is when the request arrived.
 	Time time.Time
 	// Code is the response's status, or 0 while there is none.
@@ -79,6 +81,7 @@ func parse(in *http.Request) Request {
 		Path:         in.URL.Path,
 		Query:        in.URL.Query(),
 		MetadataOnly: strings.Contains(in.Header.Get("Accept"), "as=PartialObjectMetadata"),
+		Protobuf:     strings.HasPrefix(in.Header.Get("Accept"), "application/vnd.kubernetes.protobuf"),
 		Time:         time.Now(),
 	}
 	switch parts := strings.Split(strings.Trim(path.Clean(r.Path), "/"), "/"); {

@@ -40,17 +40,32 @@ const (
 
 // ageOf goes by managedFields, where the API server notes when each writer last set a
 // field. A deletion leaves no date, and is too common to be taken for old.
-func ageOf(kind watch.EventType, object []byte, serverNow time.Time) age {
+func ageOf(kind watch.EventType, object []byte, dates datesReader, serverNow time.Time) age {
 	if kind == watch.Deleted {
 		return ageUnknown
 	}
-	result, deleting := ageOld, false
+	result := ageOld
+	deleting := dates(object, func(at time.Time) {
+		if serverNow.Sub(at).Abs() <= MaxEventAge {
+			result = ageNew
+		}
+	})
+	if result == ageOld && deleting {
+		return ageUnknown
+	}
+	return result
+}
+
+// datesReader gives each time in an object's managedFields, and reports whether the object is being deleted.
+type datesReader func(object []byte, each func(time.Time)) (deleting bool)
+
+func jsonDates(object []byte, each func(time.Time)) (deleting bool) {
 	s := scanner{unread: object}
 	entry := func(name string) error {
 		value, err := s.value()
 		var at time.Time
-		if name == "time" && at.UnmarshalJSON(value) == nil && serverNow.Sub(at).Abs() <= MaxEventAge {
-			result = ageNew
+		if name == "time" && at.UnmarshalJSON(value) == nil {
+			each(at)
 		}
 		return err
 	}
@@ -66,10 +81,7 @@ func ageOf(kind watch.EventType, object []byte, serverNow time.Time) age {
 		})
 		return errEnough
 	})
-	if result == ageOld && deleting {
-		return ageUnknown
-	}
-	return result
+	return deleting
 }
 
 var errEnough = errors.New("the rest is not needed")
@@ -106,8 +118,8 @@ func (s *session[T]) isOutdated(ctx context.Context, old item[T]) (bool, error) 
 	if store, wary := s.store.(WaryStore[T]); s.options.OnGap == nil && (!wary || !store.ActsOn(old.key, old.value)) {
 		return false, nil
 	}
-	target := Target{Resource: s.feed.target.Resource, MetadataOnly: true}
-	versions := NewLenientFeed(s.feed.client, target, func(object *Header, _ *DecodeError) string { return object.GetResourceVersion() })
+	target := Target{Resource: s.feed.target.Resource}
+	versions := NewHeaderFeed(s.feed.client, target, func(object *Header, _ *DecodeError) string { return object.GetResourceVersion() })
 	version, found, err := versions.Get(ctx, old.key)
 	return !found || version != old.version, err
 }

@@ -105,7 +105,7 @@ func FuzzWatchFrames(f *testing.F) {
 		if !slices.Equal(whole, piecemeal) {
 			t.Fatalf("read at once: %q, byte by byte: %q", whole, piecemeal)
 		}
-		_ = fieldsOf(input, func(_ string, object []byte) { ageOf(watch.Modified, object, time.Time{}) })
+		_ = fieldsOf(input, func(_ string, object []byte) { ageOf(watch.Modified, object, jsonDates, time.Time{}) })
 	})
 }
 

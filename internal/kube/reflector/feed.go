@@ -40,6 +40,8 @@ type Feed[T any] struct {
 	client rest.Interface
 	target Target
 	decode func(raw []byte) (item[T], error)
+	// protobuf is nil for a feed that reads only JSON.
+	protobuf *protobufDecoder[T]
 	// retryPages is set by WithRetries.
 	retryPages bool
 	// notOlderThan is set by NotOlderThan.
@@ -50,6 +52,10 @@ type item[T any] struct {
 	key     types.NamespacedName
 	version string
 	value   T
+}
+
+func itemOf[T any](object Object, value T) item[T] {
+	return item[T]{types.NamespacedName{Namespace: Intern(object.GetNamespace()), Name: object.GetName()}, object.GetResourceVersion(), value}
 }
 
 type pointerTo[O any] interface {
@@ -81,8 +87,7 @@ func newFeed[O any, PO pointerTo[O], T any](client rest.Interface, target Target
 		if err != nil {
 			return decoded, fmt.Errorf("decoding one of %s: %w", target.Resource.GroupResource(), err)
 		}
-		decoded.key = types.NamespacedName{Namespace: Intern(object.GetNamespace()), Name: object.GetName()}
-		decoded.version = object.GetResourceVersion()
+		decoded = itemOf(object, decoded.value)
 		if decoded.value, err = trim(object, lacks); err != nil {
 			err = fmt.Errorf("decoding %s %q: %w", target.Resource.GroupResource(), decoded.key.Name, err)
 		}
@@ -98,14 +103,27 @@ func (f Feed[T]) WithRetries() Feed[T] {
 }
 
 // open does not retry, so that the caller learns of every failure.
-func (f Feed[T]) open(ctx context.Context, metadataType string, params map[string]string) (io.ReadCloser, error) {
-	return f.request(metadataType, params).MaxRetries(0).Stream(ctx)
+func (f Feed[T]) open(ctx context.Context, metadata metadataTypes, params map[string]string) (io.ReadCloser, error) {
+	return f.request(metadata, params).MaxRetries(0).Stream(ctx)
 }
 
-func (f Feed[T]) request(metadataType string, params map[string]string) *rest.Request {
+// metadataTypes are the media types that ask for metadata alone.
+type metadataTypes struct{ json, protobuf string }
+
+var (
+	metadataOfEvents = metadataTypes{kube.AcceptMetadata, kube.AcceptProtobufMetadata}
+	metadataOfList   = metadataTypes{kube.AcceptMetadataList, kube.AcceptProtobufMetadataList}
+)
+
+func (f Feed[T]) request(metadata metadataTypes, params map[string]string) *rest.Request {
 	request := f.client.Get().AbsPath(f.target.Path())
-	if f.target.MetadataOnly {
-		request.SetHeader("Accept", metadataType)
+	switch protobuf := f.protobuf.usable(); {
+	case protobuf && f.target.MetadataOnly:
+		request.SetHeader("Accept", metadata.protobuf)
+	case protobuf:
+		request.SetHeader("Accept", kube.AcceptProtobuf)
+	case f.target.MetadataOnly:
+		request.SetHeader("Accept", metadata.json)
 	}
 	params["labelSelector"], params["fieldSelector"] = f.target.LabelSelector, f.target.FieldSelector
 	for name, value := range params {

@@ -105,6 +105,13 @@ func (t *healthTracker) progress(items int) {
 	}
 }
 
+// forgetProgress is for a list that was given up through no fault of the server's.
+func (t *healthTracker) forgetProgress() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.mostItems = 0
+}
+
 // listed makes the store Live after its first list. After a later list it must
 // wait for the watch, or a resource that can be listed but not watched would flap.
 func (t *healthTracker) listed(ctx context.Context) {

@@ -9,8 +9,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-
-	"rollcall.dev/rollcall/internal/kube"
 )
 
 const pageSize = "500"
@@ -51,9 +49,9 @@ func (f Feed[T]) openPage(ctx context.Context, continueToken string) (io.ReadClo
 		params["resourceVersion"], params["resourceVersionMatch"] = fmt.Sprint(f.notOlderThan), string(metav1.ResourceVersionMatchNotOlderThan)
 	}
 	if !f.retryPages {
-		return f.open(ctx, kube.AcceptMetadataList, params)
+		return f.open(ctx, metadataOfList, params)
 	}
-	result := f.request(kube.AcceptMetadataList, params).Do(ctx)
+	result := f.request(metadataOfList, params).Do(ctx)
 	body, _ := result.Raw()
 	return io.NopCloser(bytes.NewReader(body)), result.Error()
 }
@@ -62,6 +60,9 @@ func (f Feed[T]) openPage(ctx context.Context, continueToken string) (io.ReadClo
 // objects that it lacks would be reported as NotFound.
 func (f Feed[T]) readPage(body io.Reader, each func(types.NamespacedName, T)) (page metav1.ListMeta, err error) {
 	s, hasItems := scanner{from: body}, false
+	if first, _ := s.first(); first == protobufMagic[0] && f.protobuf != nil {
+		return f.readProtobufPage(&s, each)
+	}
 	readItem := func() error {
 		raw, err := s.value()
 		if err != nil {

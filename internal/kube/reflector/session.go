@@ -45,10 +45,17 @@ type session[T any] struct {
 func (s *session[T]) run(ctx context.Context) {
 	var backoff kube.Backoff
 	for {
-		started, from := time.Now(), s.version
+		started, from, usedProtobuf := time.Now(), s.version, s.feed.protobuf.usable()
 		err := s.listAndWatch(ctx)
 		if ctx.Err() != nil {
 			return
+		}
+		if errors.Is(err, errNeedsJSON) && usedProtobuf {
+			s.health.log.Info("Listing again, as JSON", "cause", err.Error())
+			s.health.lost(nil)
+			s.health.forgetProgress()
+			s.requireList(err)
+			continue
 		}
 		s.contact = s.contact.after(ctx, attempt{startedAt: started, from: from, to: s.version, length: s.length, err: err})
 		if s.contact == (contact{}) {

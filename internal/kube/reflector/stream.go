@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"rollcall.dev/rollcall/internal/kube"
+	"rollcall.dev/rollcall/internal/kube/wire"
 )
 
 // A watch that the server has not ended on time is given up as dead, after a
@@ -61,7 +62,7 @@ func (f Feed[T]) watch(ctx context.Context, version string, length time.Duration
 	}
 	ctx, cancel := context.WithTimeout(ctx, length+min(length/3, maxWatchOverrun))
 	var clock kube.AnswerClock
-	body, err := f.open(kube.WithAnswerClock(ctx, &clock), kube.AcceptMetadata, params)
+	body, err := f.open(kube.WithAnswerClock(ctx, &clock), metadataOfEvents, params)
 	if err != nil {
 		cancel()
 		return nil, err
@@ -80,7 +81,7 @@ func (s *stream[T]) readError(err error) error {
 	switch {
 	case errors.Is(s.ctx.Err(), context.DeadlineExceeded):
 		return errSilent
-	case errors.Is(err, errNotJSON):
+	case errors.Is(err, errNotJSON), errors.Is(err, wire.ErrMalformed):
 		return err
 	default:
 		return watchEndedError{err}
@@ -115,6 +116,9 @@ func (s *stream[T]) readFrame() (kind watch.EventType, object []byte, err error)
 
 // next blocks until there is an event, or the watch is over.
 func (s *stream[T]) next() (event[T], error) {
+	if first, err := s.frames.first(); err == nil && first == 0 && s.feed.protobuf != nil {
+		return s.nextProtobuf()
+	}
 	kind, object, err := s.readFrame()
 	if err != nil {
 		return event[T]{}, s.readError(err)
@@ -129,16 +133,28 @@ func (s *stream[T]) next() (event[T], error) {
 	case watch.Bookmark:
 		var bookmark Header
 		err = json.Unmarshal(object, &bookmark)
-		next.version = bookmark.Metadata.ResourceVersion
-		next.endsList = bookmark.Metadata.Annotations[metav1.InitialEventsAnnotationKey] == "true"
-		s.listing = s.listing && !next.endsList
+		next = s.bookmarkOf(&bookmark)
 	case watch.Added, watch.Modified, watch.Deleted:
 		next.item, err = s.feed.decode(object)
-		if now, known := s.clock.Now(); known && !s.listing {
-			next.age = ageOf(kind, object, now)
-		}
+		next.age = s.ageOf(kind, object, jsonDates)
 	default:
 		err = errNotJSON
 	}
 	return next, err
+}
+
+func (s *stream[T]) bookmarkOf(bookmark *Header) event[T] {
+	next := event[T]{kind: watch.Bookmark, endsList: bookmark.Metadata.Annotations[metav1.InitialEventsAnnotationKey] == "true"}
+	next.version, s.listing = bookmark.Metadata.ResourceVersion, s.listing && !next.endsList
+	return next
+}
+
+func (s *stream[T]) ageOf(kind watch.EventType, object []byte, dates datesReader) age {
+	if s.listing {
+		return ageUnknown
+	}
+	if now, known := s.clock.Now(); known {
+		return ageOf(kind, object, dates, now)
+	}
+	return ageUnknown
 }

@@ -39,6 +39,7 @@ type Reading struct {
 
 // Read judges obj. promised is whether its schema has status.conditions.
 func Read(obj field.Object, promised bool) Reading {
+	field.Whole(obj.Root["status"]) // All of it is walked.
 	e := evidence{obj: obj, kind: words.Split(obj.Root.String("kind")), Reading: Reading{Pause: pauseInSpec(obj)}}
 	top := scope{fields: obj.Status, generation: obj.Generation, unless: nothing, old: lags(obj)}
 	e.observed, _ = recorded(obj)
