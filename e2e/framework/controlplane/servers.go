@@ -64,6 +64,13 @@ func (c *ControlPlane) configureAPIServer(extraFlags []string) error {
 	return nil
 }
 
+// APIServerPid is the process ID of the present kube-apiserver.
+func (c *ControlPlane) APIServerPid() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.apiServer.Pid()
+}
+
 // StopAPIServer kills kube-apiserver, and its watch history with it. Etcd runs on.
 func (c *ControlPlane) StopAPIServer() {
 	c.mu.Lock()
