@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"time"
@@ -22,7 +23,7 @@ var oneEmptyGroup = workload{"an empty group", layout{prefix: "team", groups: 1}
 // idleOnEmpty measures the fixed part of the memory: with the defaults, and with every feature on.
 func idleOnEmpty(ctx context.Context, b *bench) (rows []row, err error) {
 	defer func() { err = errors.Join(err, b.leave()) }()
-	plain, err := b.idlePeak(ctx)
+	plain, err := b.idleUsage(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -32,32 +33,34 @@ func idleOnEmpty(ctx context.Context, b *bench) (rows []row, err error) {
 	if err := b.site.cluster.Client.Create(ctx, notifier); err != nil {
 		return nil, err
 	}
-	full, err := b.idlePeak(ctx, "--mirror=flux,argocd,helm,workloads", "--trusted-namespaces=", "--propagate-labels=team", "--enable-leader-election")
-	return []row{memoryRow("peak memory", plain, emptyMemory), memoryRow("peak memory, with every feature", full, emptyMemory)}, err
+	full, err := b.idleUsage(ctx, "--mirror=flux,argocd,helm,workloads", "--trusted-namespaces=", "--propagate-labels=team", "--enable-leader-election")
+	return []row{
+		memoryRow("peak memory", plain.peak, emptyMemory), memoryRow("peak memory, with every feature", full.peak, emptyMemory),
+		{figure: "of that, mapped from the binary", measured: fmt.Sprintf("%.1f MiB", full.mapped)},
+	}, err
 }
 
-func (b *bench) idlePeak(ctx context.Context, flags ...string) (mebibytes, error) {
+func (b *bench) idleUsage(ctx context.Context, flags ...string) (usage, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if err := b.site.renewGroups(ctx); err != nil {
-		return 0, err
+		return usage{}, err
 	}
 	watching, err := observe(ctx, b.site, groupResource, "")
 	if err != nil {
-		return 0, err
+		return usage{}, err
 	}
 	running, err := b.program.start(b.site, flags...)
 	if err != nil {
-		return 0, err
+		return usage{}, err
 	}
 	defer running.stop()
 	ctx = running.whileAlive(ctx)
 	if _, _, err := watching.awaitAll(ctx, b.site.groups, hasStatus); err != nil {
-		return 0, err
+		return usage{}, err
 	}
 	if err := errors.Join(pause(ctx, emptyLength), running.scrape(ctx)); err != nil {
-		return 0, err
+		return usage{}, err
 	}
-	used, err := usageOf(running.process.Pid())
-	return used.peak, err
+	return usageOf(running.process.Pid())
 }

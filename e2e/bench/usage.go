@@ -14,7 +14,9 @@ const clockTick = 10 * time.Millisecond
 type usage struct {
 	// peak is that of resident memory, the mapped pages of the binary included.
 	peak, resident mebibytes
-	cpu            time.Duration
+	// mapped is the part of resident that comes from files, and that the kernel can drop.
+	mapped mebibytes
+	cpu    time.Duration
 }
 
 // usageOf does not use rusage, whose peak starts from that of the parent.
@@ -23,8 +25,8 @@ func usageOf(pid int) (usage, error) {
 	if err != nil {
 		return usage{}, err
 	}
-	var peak, resident int
-	for label, kibibytes := range map[string]*int{"VmHWM:": &peak, "VmRSS:": &resident} {
+	var peak, resident, mapped int
+	for label, kibibytes := range map[string]*int{"VmHWM:": &peak, "VmRSS:": &resident, "RssFile:": &mapped} {
 		_, rest, _ := strings.Cut(string(status), label)
 		if _, err := fmt.Sscan(rest, kibibytes); err != nil {
 			return usage{}, fmt.Errorf("reading the memory of process %d: %w", pid, err)
@@ -41,5 +43,5 @@ func usageOf(pid int) (usage, error) {
 	if _, err := fmt.Sscan(fields[11]+" "+fields[12], &user, &system); err != nil {
 		return usage{}, fmt.Errorf("reading the CPU time of process %d: %w", pid, err)
 	}
-	return usage{peak: mebibytes(peak) / 1024, resident: mebibytes(resident) / 1024, cpu: time.Duration(user+system) * clockTick}, nil
+	return usage{peak: mebibytes(peak) / 1024, resident: mebibytes(resident) / 1024, mapped: mebibytes(mapped) / 1024, cpu: time.Duration(user+system) * clockTick}, nil
 }
