@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"runtime/debug"
+	"runtime/metrics"
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -19,9 +20,10 @@ const (
 	// this takes a quarter off its peak, and little is allocated after the start.
 	gcPercent = 50
 
-	membersPoll = 5 * time.Second
-	// notableMembers take a few MiB.
-	notableMembers = 5000
+	heapPoll      = 5 * time.Second
+	smallestBurst = 16 << 20
+	// A burst is over once a poll adds only one part in calmShare to it.
+	calmShare = 64
 )
 
 // tuneMemory fits the garbage collector to the container. GOGC and GOMEMLIMIT win.
@@ -34,15 +36,24 @@ func tuneMemory(containerLimit memlimit.Provider, logger logr.Logger) {
 	}
 }
 
-// releaseAfterLoss calls release whenever many of the members have gone, until the context ends.
-// An idle process collects every two minutes, and then takes minutes more to give the pages back.
-// A collection costs by what is left, so the loss must be large beside that too.
-func releaseAfterLoss(ctx context.Context, members func() int, release func()) {
-	for most := 0; kube.Sleep(ctx, membersPoll); {
-		left := members()
-		if most = max(most, left); most-left >= max(notableMembers, left/8) {
-			most = left
+// heapUse returns all that was ever allocated, and what the last collection found alive.
+func heapUse() (allocated, live uint64) {
+	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64(), samples[1].Value.Uint64()
+}
+
+// releaseAfterBursts calls release whenever a burst of work is over, until the context ends. Left alone,
+// an idle process collects every two minutes, and then takes minutes more to give the pages back.
+// A collection costs by what is alive, so a burst must have allocated at least that much.
+func releaseAfterBursts(ctx context.Context, use func() (allocated, live uint64), release func()) {
+	var atRelease, atLastPoll uint64
+	for kube.Sleep(ctx, heapPoll) {
+		allocated, live := use()
+		if burst := allocated - atRelease; burst >= max(smallestBurst, live) && allocated-atLastPoll <= burst/calmShare {
+			atRelease = allocated
 			release()
 		}
+		atLastPoll = allocated
 	}
 }

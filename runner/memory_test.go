@@ -42,20 +42,34 @@ func TestGarbageCollectorFollowsTheContainer(t *testing.T) {
 	}
 }
 
-func TestMemoryIsReleasedOnlyAfterALargeLoss(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		counts, polls := []int{4000, 0, 30_000, 27_000, 24_000, 24_000, 0, 1_000_000, 970_000, 800_000}, 0
-		var releasedAt []int
-		releaseAfterLoss(ctx, func() int {
-			if polls++; polls == len(counts) {
-				cancel()
+func TestMemoryIsReleasedOnceAfterEachBurst(t *testing.T) {
+	for name, c := range map[string]struct {
+		live uint64
+		// allocated has the MiB of each poll, and want the polls that release.
+		allocated []uint64
+		want      []int
+	}{
+		"two bursts":              {5, []uint64{300, 200, 1, 0, 0, 20, 0, 0}, []int{2, 6}},
+		"small ones add up":       {5, []uint64{10, 0, 10, 0}, []int{3}},
+		"steady work":             {5, slices.Repeat([]uint64{50}, 100), []int{63}},
+		"little beside the alive": {500, []uint64{300, 0, 0}, nil},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			var total uint64
+			var got []int
+			poll := -1
+			releaseAfterBursts(ctx, func() (allocated, live uint64) {
+				if poll++; poll == len(c.allocated)-1 {
+					cancel()
+				}
+				total += c.allocated[poll]
+				return total << 20, c.live << 20
+			}, func() { got = append(got, poll) })
+			if !slices.Equal(got, c.want) {
+				t.Errorf("%s: want releases at the polls %v, got %v", name, c.want, got)
 			}
-			return counts[polls-1]
-		}, func() { releasedAt = append(releasedAt, counts[polls-1]) })
-		if want := []int{24_000, 0, 800_000}; !slices.Equal(releasedAt, want) {
-			t.Errorf("want releases with %v members left, got %v", want, releasedAt)
-		}
-	})
+		})
+	}
 }

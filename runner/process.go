@@ -1,10 +1,12 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"strconv"
 	"sync/atomic"
 
@@ -55,7 +57,11 @@ func newProcessManager(target cluster, opts options, log logr.Logger) (manager.M
 		work = p.lead
 	}
 	steps := []error{mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("synced", p.ready)}
-	for _, runnable := range append(runnables, manager.RunnableFunc(work)) {
+	releasing := manager.RunnableFunc(func(ctx context.Context) error {
+		releaseAfterBursts(ctx, heapUse, debug.FreeOSMemory)
+		return nil
+	})
+	for _, runnable := range append(runnables, releasing, manager.RunnableFunc(work)) {
 		steps = append(steps, mgr.Add(runnable))
 	}
 	return mgr, errors.Join(steps...)

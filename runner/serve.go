@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"runtime/debug"
 
 	"k8s.io/client-go/discovery"
 	"k8s.io/utils/clock"
@@ -69,9 +68,6 @@ func (p *process) serve(ctx context.Context) error {
 	}
 	parts = append(parts, func(ctx context.Context) error {
 		beats.Run(ctx, term{engine: e, other: other, metrics: p.metrics, began: wallClock.Now()})
-		return nil
-	}, func(ctx context.Context) error {
-		releaseAfterLoss(ctx, e.Groups.Members, debug.FreeOSMemory)
 		return nil
 	})
 	p.metrics.AskForFaults(func() metrics.Faults {

@@ -60,16 +60,6 @@ func (s *Store) Keys() []types.NamespacedName {
 	return slices.Collect(maps.Keys(s.groups))
 }
 
-// Members counts the members that the store holds.
-func (s *Store) Members() (count int) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	for _, group := range s.groups {
-		count += len(group.Object.Spec.Resources)
-	}
-	return count
-}
-
 // Health says how far the store can be believed.
 func (s *Store) Health() reflector.Health {
 	s.mu.RLock()
