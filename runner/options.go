@@ -37,10 +37,12 @@ type options struct {
 	concurrency    int
 	exporters      []string
 	ocagentAddr    string
-	pprof          bool
-	pprofPort      int
-	verbosity      int
-	printVersion   bool
+	// agentAskedFor is whether a flag names the exporters or the agent.
+	agentAskedFor bool
+	pprof         bool
+	pprofPort     int
+	verbosity     int
+	printVersion  bool
 }
 
 // listFlags are the flags whose text is parsed after the command line.
@@ -88,7 +90,10 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 		return o, fmt.Errorf("unexpected argument %q: write a switch as --flag or --flag=false", flags.Arg(0))
 	}
 	flags.Visit(func(given *flag.Flag) {
-		if given.Name == "trusted-namespaces" {
+		switch given.Name {
+		case "metrics-exporters", "ocagent-addr":
+			o.agentAskedFor = true
+		case "trusted-namespaces":
 			// Given but empty, it trusts none: a template's empty list must not open everything.
 			o.policy.Trusted = append([]string{}, strings.FieldsFunc(lists.trusted, isListSeparator)...)
 		}

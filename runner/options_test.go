@@ -27,6 +27,14 @@ func TestTheCommandLineOfConfigSyncContendsForItsLease(t *testing.T) {
 	}
 }
 
+func TestAnAgentIsOptionalUnlessAFlagAsksForIt(t *testing.T) {
+	for flag, want := range map[string]bool{"-v=1": false, "--ocagent-addr=localhost:55678": true, "--metrics-exporters=ocagent": true} {
+		if got := parse(t, flag).agentAskedFor; got != want {
+			t.Errorf("with %s, agentAskedFor = %v", flag, got)
+		}
+	}
+}
+
 // A lease's name must not change between releases: the old pod and the new would both lead.
 func TestEachShardHasALeaseOfItsOwn(t *testing.T) {
 	for args, want := range map[string]string{

@@ -47,7 +47,8 @@ func newProcessManager(target cluster, opts options, log logr.Logger) (manager.M
 		return nil, fmt.Errorf("cannot start, check --health-addr and --pprof-port: %w", err)
 	}
 	runnables, err := exporter.New(opts.exporters, p.metrics, exporter.Options{
-		OCAgentAddr: opts.ocagentAddr, Registry: ctrlmetrics.Registry, Log: log.WithName("metrics"),
+		OCAgentAddr: opts.ocagentAddr, OCAgentOptional: !opts.agentAskedFor,
+		Registry: ctrlmetrics.Registry, Log: log.WithName("metrics"),
 	})
 	if err != nil {
 		return nil, err

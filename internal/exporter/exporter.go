@@ -26,6 +26,8 @@ const serviceName = "rollcall"
 type Options struct {
 	// OCAgentAddr is the OpenCensus agent's host:port.
 	OCAgentAddr string
+	// OCAgentOptional says that nobody asked for the agent, so it is not missed until it has answered once.
+	OCAgentOptional bool
 	// Registry is served to Prometheus by the caller.
 	Registry prometheus.Registerer
 	Log      logr.Logger

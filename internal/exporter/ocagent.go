@@ -35,7 +35,7 @@ func newOCAgent(store *metrics.Store, opts Options) (manager.Runnable, error) {
 		log.Info(`Ignoring OC_RESOURCE_LABELS: write it as key="value",other="value"`, "cause", err.Error())
 	}
 	return &pusher{
-		store: store, log: log, interval: defaultPushInterval, timeout: defaultPushTimeout,
+		store: store, log: log, interval: defaultPushInterval, timeout: defaultPushTimeout, optional: opts.OCAgentOptional,
 		open: func(ctx context.Context) (sink, error) { return openOCAgent(ctx, addr) },
 	}, nil
 }

@@ -86,6 +86,23 @@ func TestAgentThatLeavesCostsOneLineAndGetsEverythingOnReturn(t *testing.T) {
 	}
 }
 
+func TestOptionalAgentIsMissedOnlyOnceItHasAnswered(t *testing.T) {
+	log := &logLines{}
+	runnable, err := newOCAgent(fullStore(1, "web"), Options{OCAgentAddr: "localhost:1", OCAgentOptional: true, Log: funcr.New(log.add, funcr.Options{})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, refused := runnable.(*pusher), errors.New("connection refused")
+	for _, outcome := range []error{refused, refused, nil} {
+		p.logOutage(outcome)
+	}
+	if lines := log.all(); len(lines) > 0 {
+		t.Errorf("want silence about an agent that nobody ran, got %q", lines)
+	}
+	p.logOutage(refused)
+	log.wantOnly(t, "Cannot push metrics")
+}
+
 func TestAgentIsAskedOnlyForItsMetricsService(t *testing.T) {
 	receiver := startAgent(t, "", grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error {
 		method, _ := grpc.MethodFromServerStream(stream)

@@ -35,6 +35,8 @@ type pusher struct {
 	open              func(context.Context) (sink, error)
 	interval, timeout time.Duration
 
+	// optional holds until the first push works. Until then a failure is no outage.
+	optional bool
 	// lastFailure is zero unless there is an outage.
 	lastFailure time.Time
 }
@@ -80,10 +82,11 @@ func (p *pusher) push(ctx context.Context, agent sink) error {
 func (p *pusher) logOutage(err error) {
 	inOutage := !p.lastFailure.IsZero()
 	switch {
+	case p.optional:
+		p.optional = err != nil
 	case err != nil:
 		if !inOutage {
-			p.log.Info("Cannot push metrics; retrying quietly. If there is no such agent, leave it out of --metrics-exporters",
-				"cause", err.Error())
+			p.log.Info("Cannot push metrics; retrying quietly", "cause", err.Error())
 		}
 		p.lastFailure = time.Now()
 	case inOutage && time.Since(p.lastFailure) >= settleTime:

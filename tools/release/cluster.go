@@ -48,10 +48,13 @@ func (r release) chart(image string) (file, error) {
 		return file{}, err
 	}
 	version := strings.TrimPrefix(r.version, "v")
+	repository, tag, digest := splitImage(image)
 	for _, edit := range []struct{ name, key, value string }{
 		{"rollcall/Chart.yaml", "version", version},
 		{"rollcall/Chart.yaml", "appVersion", r.version},
-		{"rollcall/values.yaml", "image", image},
+		{"rollcall/values.yaml", "repository", repository},
+		{"rollcall/values.yaml", "tag", tag},
+		{"rollcall/values.yaml", "digest", digest},
 	} {
 		at := slices.IndexFunc(files, func(f file) bool { return f.name == edit.name })
 		if at < 0 {
@@ -63,6 +66,15 @@ func (r release) chart(image string) (file, error) {
 	}
 	archive, err := tarGzipOf(files...)
 	return file{name: "rollcall-" + version + ".tgz", content: archive}, err
+}
+
+// splitImage keeps the parts as they were typed, where a parser would add a default registry.
+func splitImage(image string) (repository, tag, digest string) {
+	repository, digest, _ = strings.Cut(image, "@")
+	if colon := strings.LastIndex(repository, ":"); colon > strings.LastIndex(repository, "/") {
+		return repository[:colon], repository[colon+1:], digest
+	}
+	return repository, "", digest
 }
 
 // set gives the first YAML key of that name a new value. It edits the text, so

@@ -86,19 +86,24 @@ func TestChecksumsCoverEveryFileAndRepeat(t *testing.T) {
 }
 
 func TestTheChartAndInstallYAMLRunTheChosenImage(t *testing.T) {
-	pinned := "example.com/rollcall@sha256:" + strings.Repeat("0", 64)
-	for typed, want := range map[string]string{
-		"":                          "rollcall:v1.2.3",
-		"example.com:5000/rollcall": "example.com:5000/rollcall:v1.2.3",
-		"example.com/rollcall:edge": "example.com/rollcall:edge",
-		pinned:                      pinned,
+	digest := "sha256:" + strings.Repeat("0", 64)
+	for typed, want := range map[string]struct{ image, repository, tag, digest string }{
+		"":                                    {"rollcall:v1.2.3", "rollcall", "v1.2.3", ""},
+		"example.com:5000/rollcall":           {"example.com:5000/rollcall:v1.2.3", "example.com:5000/rollcall", "v1.2.3", ""},
+		"example.com/rollcall:edge":           {"example.com/rollcall:edge", "example.com/rollcall", "edge", ""},
+		"example.com:5000/rollcall@" + digest: {"example.com:5000/rollcall@" + digest, "example.com:5000/rollcall", "", digest},
 	} {
 		r := standInRelease(t)
 		r.image = typed
 		check(t, r.writeDist())
 		values := archiveEntries(t, r, "rollcall-1.2.3.tgz")["rollcall/values.yaml"]
-		if line := `image: "` + want + "\"\n"; !strings.Contains(values, "\n"+line) || !bytes.Contains(contentOf(t, r, "dist/install.yaml"), []byte(line)) {
-			t.Errorf("IMAGE=%s does not give %s in both", typed, want)
+		for key, value := range map[string]string{"repository": want.repository, "tag": want.tag, "digest": want.digest} {
+			if !strings.Contains(values, "\n  "+key+`: "`+value+"\"\n") {
+				t.Errorf("IMAGE=%s does not give the chart the %s %q", typed, key, value)
+			}
+		}
+		if !bytes.Contains(contentOf(t, r, "dist/install.yaml"), []byte(`image: "`+want.image+"\"\n")) {
+			t.Errorf("IMAGE=%s does not give install.yaml %s", typed, want.image)
 		}
 	}
 }

@@ -1,24 +1,11 @@
-{{/* Fails on values that the schema allows but that cannot work together. */}}
-{{- define "rollcall.check" -}}
-{{- $exporters := .Values.exporters | default list -}}
-{{- if not .Values.image -}}
-  {{- fail "image is not set: push one with `make image PUSH=ref`, then pass --set image=ref" -}}
-{{- end -}}
-{{- if and (has "helm" (.Values.mirrors | default list)) (not .Values.singleNamespace) (not (kindIs "slice" .Values.trustedNamespaces)) -}}
-  {{- fail "mirrors has helm, and whoever can create a Secret can forge a release: set trustedNamespaces or singleNamespace" -}}
-{{- end -}}
-{{- if and .Values.monitoring.enabled (not (has "prometheus" $exporters)) -}}
-  {{- fail "monitoring.enabled needs prometheus among the exporters" -}}
-{{- end -}}
-{{- if and .Values.agent.enabled (not (or (has "ocagent" $exporters) (has "otlp" $exporters))) -}}
-  {{- fail "agent.enabled needs ocagent or otlp among the exporters" -}}
-{{- end -}}
-{{- end -}}
-
 {{/* The controller's arguments, as a YAML list. */}}
 {{- define "rollcall.arguments" -}}
 {{- $args := list "--enable-leader-election" -}}
-{{- $args = append $args (printf "--metrics-exporters=%s" (.Values.exporters | default list | compact | join ",")) -}}
+{{- /* Without the flag, the controller does not complain of a missing agent. */ -}}
+{{- $exporters := .Values.exporters | default list | compact | join "," -}}
+{{- if or .Values.agent.enabled (ne $exporters "ocagent,prometheus") -}}
+  {{- $args = append $args (printf "--metrics-exporters=%s" $exporters) -}}
+{{- end -}}
 {{- if .Values.singleNamespace -}}
   {{- $args = append $args (printf "--namespace=%s" .Release.Namespace) -}}
 {{- end -}}
@@ -30,6 +17,9 @@
 {{- end -}}
 {{- with .Values.watchFilter -}}
   {{- $args = append $args (printf "--watch-filter=%s" .) -}}
+{{- end -}}
+{{- with .Values.stuckAfter -}}
+  {{- $args = append $args (printf "--stuck-after=%s" .) -}}
 {{- end -}}
 {{- with .Values.mirrors | default list | compact -}}
   {{- $args = append $args (printf "--mirror=%s" (join "," .)) -}}

@@ -1,6 +1,12 @@
 {{- include "rollcall.check" . }}
 {{- $name := include "rollcall.name" . }}
 {{- $hardened := dict "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true "capabilities" (dict "drop" (list "ALL")) }}
+{{- $securityContext := .Values.securityContext | default $hardened }}
+{{- $selector := include "rollcall.selector" . | fromYaml }}
+{{- $spread := .Values.topologySpreadConstraints | default list }}
+{{- if and (not $spread) (gt (int .Values.replicas) 1) }}
+  {{- $spread = list (dict "topologyKey" "kubernetes.io/hostname" "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway") }}
+{{- end }}
 {{- $annotations := .Values.podAnnotations | default dict }}
 {{- $volumes := .Values.volumes | default list }}
 {{- if .Values.agent.enabled }}
@@ -20,18 +26,18 @@ spec:
     matchLabels: {{- include "rollcall.selector" . | nindent 6 }}
   template:
     metadata:
-      labels: {{- include "rollcall.labels" . | nindent 8 }}
+      labels: {{- merge (dict) $selector (.Values.podLabels | default dict) (include "rollcall.labels" . | fromYaml) | toYaml | nindent 8 }}
       {{- with $annotations }}
       annotations: {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ $name }}
+      serviceAccountName: {{ include "rollcall.serviceAccount" . | quote }}
       {{- with .Values.podSecurityContext }}
       securityContext: {{- toYaml . | nindent 8 }}
       {{- end }}
       containers:
         - name: rollcall
-          image: {{ .Values.image | quote }}
+          image: {{ include "rollcall.inRegistry" (list . (include "rollcall.image" .)) | quote }}
           {{- with .Values.imagePullPolicy }}
           imagePullPolicy: {{ . }}
           {{- end }}
@@ -52,7 +58,7 @@ spec:
               path: /readyz
               port: health
             periodSeconds: 5
-          securityContext: {{- toYaml $hardened | nindent 12 }}
+          securityContext: {{- toYaml $securityContext | nindent 12 }}
           {{- range $field, $value := pick .Values "resources" "env" "volumeMounts" }}
           {{- with $value }}
           {{ $field }}: {{- toYaml . | nindent 12 }}
@@ -60,12 +66,12 @@ spec:
           {{- end }}
         {{- if .Values.agent.enabled }}
         - name: agent
-          image: {{ .Values.agent.image | quote }}
+          image: {{ include "rollcall.inRegistry" (list . .Values.agent.image) | quote }}
           args: [--config=/etc/agent/config.yaml]
           {{- with .Values.agent.resources }}
           resources: {{- toYaml . | nindent 12 }}
           {{- end }}
-          securityContext: {{- toYaml $hardened | nindent 12 }}
+          securityContext: {{- toYaml $securityContext | nindent 12 }}
           volumeMounts:
             - name: agent-config
               mountPath: /etc/agent
@@ -74,13 +80,11 @@ spec:
       {{- with $volumes }}
       volumes: {{- toYaml . | nindent 8 }}
       {{- end }}
-      {{- if gt (int .Values.replicas) 1 }}
+      {{- with $spread }}
       topologySpreadConstraints:
-        - topologyKey: kubernetes.io/hostname
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels: {{- include "rollcall.selector" . | nindent 14 }}
+        {{- range . }}
+        - {{- set (deepCopy .) "labelSelector" (.labelSelector | default (dict "matchLabels" $selector)) | toYaml | nindent 10 }}
+        {{- end }}
       {{- end }}
       {{- range $field, $value := pick .Values "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
       {{- with $value }}

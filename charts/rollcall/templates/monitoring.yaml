@@ -1,6 +1,8 @@
 {{- if .Values.monitoring.enabled }}
 {{- $name := include "rollcall.name" . }}
 {{- $selectable := merge (include "rollcall.labels" . | fromYaml) (.Values.monitoring.labels | default dict) }}
+{{- $endpoint := first (.Files.Get "files/servicemonitor.yaml" | fromYaml).spec.endpoints }}
+{{- $_ := set $endpoint "interval" (.Values.monitoring.interval | default $endpoint.interval) }}
 apiVersion: v1
 kind: Service
 metadata:
@@ -24,15 +26,20 @@ metadata:
 spec:
   selector:
     matchLabels: {{- include "rollcall.selector" . | nindent 6 }}
-  endpoints: {{- (.Files.Get "files/servicemonitor.yaml" | fromYaml).spec.endpoints | toYaml | nindent 4 }}
+  endpoints: {{- list $endpoint | toYaml | nindent 4 }}
+{{- with include "rollcall.alerts" . | fromYamlArray }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
   name: {{ $name }}
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ $.Release.Namespace | quote }}
   labels: {{- toYaml $selectable | nindent 4 }}
-spec: {{- (.Files.Get "files/alerts.yaml" | fromYaml).spec | toYaml | nindent 2 }}
+spec:
+  groups:
+    - name: rollcall
+      rules: {{- toYaml . | nindent 8 }}
+{{- end }}
 ---
 apiVersion: v1
 kind: ConfigMap

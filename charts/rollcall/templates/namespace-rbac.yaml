@@ -1,5 +1,5 @@
 {{- /* A Role cannot grant to list or watch a namespace, only to get its own. */}}
-{{- if and .Values.singleNamespace (.Values.mirrors | default list | compact) (.Values.propagateLabels | default list | compact) }}
+{{- if and (include "rollcall.isOn" (.Values.rbac).create) .Values.singleNamespace (.Values.mirrors | default list | compact) (.Values.propagateLabels | default list | compact) }}
 {{- $name := include "rollcall.name" . }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -24,6 +24,6 @@ roleRef:
   name: {{ $name }}-namespace
 subjects:
   - kind: ServiceAccount
-    name: {{ $name }}
+    name: {{ include "rollcall.serviceAccount" . | quote }}
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}

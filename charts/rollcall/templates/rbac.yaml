@@ -3,6 +3,7 @@ Renders the RBAC of manifests/ under the release's name and namespace. With
 singleNamespace each ClusterRole becomes a Role, except one that only
 aggregates into others, which a Role cannot do.
 */}}
+{{- if include "rollcall.isOn" (.Values.rbac).create }}
 {{- $name := include "rollcall.name" . }}
 {{- $source := .Files.Get "files/rbac.yaml" }}
 {{- if .Values.mirrors | default list | compact }}
@@ -12,7 +13,8 @@ aggregates into others, which a Role cannot do.
   {{- $object := fromYaml $document }}
   {{- $metadata := $object.metadata }}
   {{- $labels := $metadata.labels | default dict }}
-  {{- if not (and $.Values.singleNamespace (hasKey $labels "rbac.authorization.k8s.io/aggregate-to-view")) }}
+  {{- $aggregates := hasKey $labels "rbac.authorization.k8s.io/aggregate-to-view" }}
+  {{- if not (or (eq $object.kind "ServiceAccount") (and $.Values.singleNamespace $aggregates)) }}
     {{- if $.Values.singleNamespace }}
       {{- $_ := set $object "kind" (trimPrefix "Cluster" $object.kind) }}
     {{- end }}
@@ -27,7 +29,7 @@ aggregates into others, which a Role cannot do.
         {{- $_ := set . "kind" "Role" }}
       {{- end }}
       {{- if eq (first $object.subjects).kind "ServiceAccount" }}
-        {{- $_ := set $object "subjects" (list (dict "kind" "ServiceAccount" "name" $name "namespace" $.Release.Namespace)) }}
+        {{- $_ := set $object "subjects" (list (dict "kind" "ServiceAccount" "name" (include "rollcall.serviceAccount" $) "namespace" $.Release.Namespace)) }}
       {{- else if kindIs "slice" $.Values.heartbeatReaders }}
         {{- $readers := list }}
         {{- range compact $.Values.heartbeatReaders }}
@@ -39,4 +41,5 @@ aggregates into others, which a Role cannot do.
 ---
 {{ toYaml $object }}
   {{- end }}
+{{- end }}
 {{- end }}
