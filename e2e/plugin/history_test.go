@@ -47,6 +47,7 @@ func TestHistoryOfAGoodDeployABadOneAndItsFix(t *testing.T) {
 	first := f.StartController()
 	f.Settle()
 	web := f.Deployment("web", "web:1")
+	web.APIVersion, web.Kind = "apps/v1", "Deployment"
 	deploy := func(revision, image string) {
 		web.Spec.Template.Spec.Containers[0].Image = image
 		manifest, err := json.Marshal(web)
