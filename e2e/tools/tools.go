@@ -25,8 +25,8 @@ type Tool struct {
 	// debian names the packages that may hold a program which conda-forge
 	// lacks, newest release first. A copy on PATH comes before them.
 	debian []string
-	// goInstall is a package@version for machines that lack both micromamba
-	// and a copy on PATH.
+	// goInstall is a package@version for when neither micromamba nor PATH
+	// has the program.
 	goInstall string
 }
 
@@ -46,11 +46,13 @@ var (
 	Prometheus        = Tool{Name: "prometheus", conda: "prometheus=2.34.0"}
 	Promtool          = Tool{Name: "promtool", debian: []string{"promtool", "prometheus"}}
 	Gitea             = Tool{Name: "gitea", conda: "gitea=1.25.5"}
-	Alertmanager      = Tool{Name: "prometheus-alertmanager", debian: []string{"prometheus-alertmanager"}}
 	MetricsAgent      = Tool{Name: "metrics-agent", module: "e2e/agent", pkg: "."}
 	Crane             = Tool{Name: "crane", module: "tools/release", pkg: "github.com/google/go-containerregistry/cmd/crane"}
 	GolangCILint      = Tool{Name: "golangci-lint", conda: "golangci-lint=2.12.2", goInstall: "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2"}
 	ControllerGen     = Tool{Name: "controller-gen", module: "tools", pkg: "sigs.k8s.io/controller-tools/cmd/controller-gen"}
+
+	// Alertmanager is built from source because conda-forge lacks it, and Debian's starts only with its templates in /usr/share.
+	Alertmanager = Tool{Name: "alertmanager", goInstall: "github.com/prometheus/alertmanager/cmd/alertmanager@v0.28.1"}
 )
 
 // Flux's controllers take some ten CPU minutes to build, and only `make peers` runs them.
@@ -91,7 +93,7 @@ func (t Tool) find() (string, error) {
 	if t.debian != nil {
 		return t.fromDebian()
 	}
-	if _, err := exec.LookPath("micromamba"); err == nil {
+	if _, err := exec.LookPath("micromamba"); err == nil && t.conda != "" {
 		return t.fromConda()
 	}
 	if t.envtest {
