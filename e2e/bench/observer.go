@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -52,36 +53,50 @@ func observe(ctx context.Context, s *site, resource schema.GroupVersionResource,
 		return nil, err
 	}
 	path := reflector.Target{Resource: resource, Namespace: namespace}.Path()
-	events, err := api.Get().AbsPath(path).Param("watch", "true").Stream(ctx)
+	open := func() (io.ReadCloser, error) { return api.Get().AbsPath(path).Param("watch", "true").Stream(ctx) }
+	events, err := open()
 	if err != nil {
 		return nil, err
 	}
 	o := &observer{seen: map[string]sighting{}, changed: make(chan struct{})}
-	go o.follow(events)
+	go func() {
+		// The API server closes a watch that falls behind. A new one begins with the present.
+		for err == nil {
+			if err = o.follow(events); errors.Is(err, io.EOF) {
+				events, err = open()
+			}
+		}
+		o.update(func() { o.err = err })
+	}()
 	return o, nil
 }
 
-func (o *observer) follow(events io.ReadCloser) {
+func (o *observer) follow(events io.ReadCloser) error {
 	defer events.Close()
-	decoder := json.NewDecoder(events)
-	for err := error(nil); err == nil; {
+	for decoder := json.NewDecoder(events); ; {
 		var event struct {
 			Type   watch.EventType
 			Object *kpt.ResourceGroup
 		}
-		err = decoder.Decode(&event)
-		o.mu.Lock()
-		switch o.err = err; {
-		case err != nil:
-		case event.Type == watch.Deleted:
-			delete(o.seen, event.Object.Name)
-		default:
-			o.seen[event.Object.Name] = o.seen[event.Object.Name].next(event.Object, time.Now())
+		if err := decoder.Decode(&event); err != nil {
+			return err
 		}
-		close(o.changed)
-		o.changed = make(chan struct{})
-		o.mu.Unlock()
+		o.update(func() {
+			if name := event.Object.Name; event.Type == watch.Deleted {
+				delete(o.seen, name)
+			} else {
+				o.seen[name] = o.seen[name].next(event.Object, time.Now())
+			}
+		})
 	}
+}
+
+func (o *observer) update(change func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	change()
+	close(o.changed)
+	o.changed = make(chan struct{})
 }
 
 // next reads only what every controller writes: the entries and observedGeneration.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +19,7 @@ import (
 const (
 	churnRate    = 200
 	churnLength  = 15 * time.Second
+	churnUpdates = churnRate * int(churnLength/time.Second)
 	restartWatch = 10 * time.Second
 	idleLength   = 5 * time.Minute
 )
@@ -27,13 +29,21 @@ func (b *bench) writesSince(ctx context.Context, running *subject, mark int) (in
 	model := b.site.groups[0]
 	sentinel := objects.Group(model.Namespace, "sentinel")
 	sentinel.Spec = model.Spec
+	createdAt := time.Now()
 	if err := b.site.cluster.Client.Create(ctx, sentinel.DeepCopy()); err != nil {
 		return 0, err
 	}
 	if err := b.site.awaitCurrent(running.whileAlive(ctx), sentinel); err != nil {
 		return 0, err
 	}
-	writes := running.proxy.Since(mark).Where(func(r proxy.Request) bool { return r.IsWrite() && !r.IsHeartbeat() && r.Name != sentinel.Name })
+	writes := running.proxy.Since(mark).Where(func(r proxy.Request) bool {
+		// The request that creates its history has no name.
+		isSentinels := r.Name == sentinel.Name || r.Verb == "create" && r.Namespace == sentinel.Namespace && r.Time.After(createdAt)
+		return r.IsWrite() && !r.IsHeartbeat() && !isSentinels
+	})
+	if len(writes) > 0 {
+		log.Printf("The first of %d writes was %s", len(writes), writes[0])
+	}
 	return len(writes), b.site.cluster.Client.Delete(ctx, sentinel)
 }
 
@@ -65,24 +75,23 @@ func churn(ctx context.Context, b *bench) ([]row, error) {
 			}
 		}
 	}
+	return b.measureUpdates(ctx, running, 0.25, func(ctx context.Context, i int) error { return b.site.relabel(ctx, members[i%len(members)]) })
+}
 
-	const updates = churnRate * int(churnLength/time.Second)
+// measureUpdates is for updates that change no status.
+func (b *bench) measureUpdates(ctx context.Context, running settled, maxCores float64, update func(ctx context.Context, i int) error) ([]row, error) {
 	mark, start := running.proxy.Mark(), time.Now()
-	cpu, err := running.cpuDuring(func() error {
-		return atRate(ctx, updates, seeders, time.Second/churnRate, func(ctx context.Context, i int) error {
-			return b.site.relabel(ctx, members[i%len(members)])
-		})
-	})
+	cpu, err := running.cpuDuring(func() error { return atRate(ctx, churnUpdates, seeders, time.Second/churnRate, update) })
 	if err != nil {
 		return nil, err
 	}
-	rate := float64(updates) / time.Since(start).Seconds()
+	rate := float64(churnUpdates) / time.Since(start).Seconds()
 	writes, err := b.writesSince(ctx, running.subject, mark)
 	// By the planned length, so that an API server that cannot keep the rate flatters nobody.
 	cores := float64(cpu) / float64(churnLength)
 	return []row{
 		countRow(fmt.Sprintf("writes at %.0f updates/s", rate), writes, 0),
-		{figure: "CPU for 200 updates/s", measured: fmt.Sprintf("%.3f core", cores), target: "≤ 0.25 core", verdict: holdsIf(cores <= 0.25)},
+		{figure: "CPU for 200 updates/s", measured: fmt.Sprintf("%.3f core", cores), target: fmt.Sprintf("≤ %g core", maxCores), verdict: holdsIf(cores <= maxCores)},
 	}, err
 }
 

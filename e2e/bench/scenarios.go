@@ -38,6 +38,8 @@ var scenarios = []scenario{
 	{name: "follow-deployments", workload: &crowdOfDeployments, measure: followDeployments.measure},
 	{name: "follow-pods", workload: &crowdOfPods, measure: followPods.measure},
 	{name: "follow-custom", workload: &crowdOfCustom, measure: followCustom.measure},
+	{name: "revisions", workload: &fewNeighbours, measure: revisions},
+	{name: "endpoints", workload: &services, measure: endpoints},
 	{name: "bad-day", workload: &outage, measure: badDay},
 	{name: "secrets", workload: &oneSecret, measure: unlistedSecrets},
 	{name: "secrets-paged", workload: &oneSecret, paged: true, measure: unlistedSecrets},
