@@ -1,10 +1,14 @@
 package watch
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -114,5 +118,31 @@ func TestARuleSeesAFieldThatIsNewerThanOurTypes(t *testing.T) {
 	want := resourcemap.Observe(0, aggregate.Marks{}, resourcemap.Finding{Verdict: health.Verdict{Status: health.Current, DecidedBy: health.DecidedByRulePrefix + "future"}})
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("the rule does not hold: %v", err)
+	}
+}
+
+func TestAWorkloadCostsFewAllocations(t *testing.T) {
+	const count = 100
+	one := deploymentWith(40)
+	list := &appsv1.DeploymentList{TypeMeta: metav1.TypeMeta{APIVersion: "apps/v1", Kind: "DeploymentList"}, Items: slices.Repeat([]appsv1.Deployment{*one}, count)}
+	asProtobuf := kubetest.Protobuf(t, list)
+	asJSON, _ := json.Marshal(list)
+	m := managerOf(t, func(request *http.Request) (*http.Response, error) {
+		if kubetest.AcceptsProtobuf(request) {
+			return kubetest.Stream(io.NopCloser(strings.NewReader(asProtobuf)))
+		}
+		return kubetest.Stream(io.NopCloser(bytes.NewReader(asJSON)))
+	}, kubetest.SampleTime)
+	allocations := func(feed reflector.Feed[resourcemap.Observation]) float64 {
+		return testing.AllocsPerRun(3, func() {
+			if _, err := listOne(t, feed); err != nil {
+				t.Fatal(err)
+			}
+		}) / count
+	}
+	// The margin is for the race detector, under which a sync.Pool drops a part of what it is given.
+	fast, plain := allocations(m.feedFor(typeOf(one), "")), allocations(plainFeed(m, typeOf(one)))
+	if t.Logf("%.0f allocations, against %.0f for whole JSON", fast, plain); fast > plain/2 {
+		t.Error("want at most half")
 	}
 }
