@@ -52,7 +52,7 @@ func (l *ChangeLog) Lines(nodes []*groupstatus.Node) []string {
 	}
 	for _, root := range nodes {
 		root.Walk(func(node *groupstatus.Node) {
-			if !node.Repeated {
+			if node != root && !node.Repeated {
 				visit(root.Context, node)
 			}
 		})

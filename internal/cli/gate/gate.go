@@ -71,7 +71,9 @@ type Gate struct {
 	Options
 	// roots has a key for each awaited group. One that has matched stays
 	// awaited, or deleting a broken group would let the others pass.
-	roots       map[kpt.GroupRef]*root
+	roots map[kpt.GroupRef]*root
+	// observed has the version of each group that starts and oldFailures have last seen.
+	observed    map[kpt.GroupRef]*groupstatus.Group
 	starts      starts
 	oldFailures oldFailures
 	// now is the time of the last view.
@@ -94,7 +96,7 @@ type root struct {
 // New returns a gate that has seen nothing.
 func New(options Options) *Gate {
 	return &Gate{
-		Options: options, roots: map[kpt.GroupRef]*root{}, last: Decision{Outcome: Waiting},
+		Options: options, roots: map[kpt.GroupRef]*root{}, observed: map[kpt.GroupRef]*groupstatus.Group{}, last: Decision{Outcome: Waiting},
 		starts:      starts{awaited: map[memberKey]bool{}, recorded: map[memberKey]time.Time{}},
 		oldFailures: oldFailures{seen: map[kpt.GroupRef]bool{}, members: map[memberKey]bool{}},
 	}
@@ -138,8 +140,13 @@ func (g *Gate) remember(tree *groupstatus.Node, view query.View) {
 		return
 	}
 	root.warned.observe(tree, g.now)
-	g.starts.observe(tree, g.now, g.now.Add(view.ServerAhead))
-	g.oldFailures.observe(tree)
+	tree.Walk(func(node *groupstatus.Node) {
+		if node.Group != nil && !node.Repeated && g.observed[node.Ref()] != node.Group {
+			g.observed[node.Ref()] = node.Group
+			g.starts.observe(node, g.now, g.now.Add(view.ServerAhead))
+			g.oldFailures.observe(node)
+		}
+	})
 	if root.appliedAt.IsZero() && tree.IsApplied() {
 		root.appliedAt = g.now
 	}
@@ -150,6 +157,9 @@ func (g *Gate) remember(tree *groupstatus.Node, view query.View) {
 
 // subjectOf changes when an outcome comes to be about other groups or specs.
 func subjectOf(decision Decision) string {
+	if decision.Outcome == Waiting {
+		return ""
+	}
 	var subjects []string
 	for _, root := range decision.Decisive {
 		root.Walk(func(node *groupstatus.Node) {

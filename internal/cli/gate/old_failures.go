@@ -15,22 +15,20 @@ type oldFailures struct {
 	members map[memberKey]bool
 }
 
-func (o *oldFailures) observe(tree *groupstatus.Node) {
-	tree.Walk(func(node *groupstatus.Node) {
-		if node.Group == nil || node.Repeated || !node.Group.Reading.UpToDate {
-			return
+func (o *oldFailures) observe(node *groupstatus.Node) {
+	if !node.Group.Reading.UpToDate {
+		return
+	}
+	first := !o.seen[node.Ref()]
+	o.seen[node.Ref()] = true
+	for _, member := range node.Members {
+		key, failed := memberKey{node.Ref(), member.ObjectRef}, member.Problem == kpt.Failed
+		if first && failed {
+			o.members[key] = true
+		} else if !failed && !member.IsUndecided() {
+			delete(o.members, key)
 		}
-		first := !o.seen[node.Ref()]
-		o.seen[node.Ref()] = true
-		for _, member := range node.Members {
-			key, failed := memberKey{node.Ref(), member.ObjectRef}, member.Problem == kpt.Failed
-			if first && failed {
-				o.members[key] = true
-			} else if !failed && !member.IsUndecided() {
-				delete(o.members, key)
-			}
-		}
-	})
+	}
 }
 
 // ruleOnFailure defers a failure if all of it is old and may yet recover. root is nil if never observed.

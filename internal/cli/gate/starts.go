@@ -18,22 +18,20 @@ type starts struct {
 }
 
 // observe needs the API server's time only to tell whether the first record that it sees is recent.
-func (s *starts) observe(tree *groupstatus.Node, now, serverNow time.Time) {
+func (s *starts) observe(node *groupstatus.Node, now, serverNow time.Time) {
 	const rounding = time.Second
-	tree.Walk(func(node *groupstatus.Node) {
-		for _, member := range node.Members {
-			key := memberKey{node.Ref(), member.ObjectRef}
-			if member.AwaitsContainers() {
-				s.awaited[key] = true
-			}
-			s.seen = s.seen || member.Status == kpt.Current && s.awaited[key]
-			if before, known := s.recorded[key]; member.StartedAt.After(before) {
-				if s.recorded[key] = member.StartedAt; known || serverNow.Sub(member.StartedAt) < groupstatus.ProvingTime+rounding {
-					s.seen, s.last = true, now
-				}
+	for _, member := range node.Members {
+		key := memberKey{node.Ref(), member.ObjectRef}
+		if member.AwaitsContainers() {
+			s.awaited[key] = true
+		}
+		s.seen = s.seen || member.Status == kpt.Current && s.awaited[key]
+		if before, known := s.recorded[key]; member.StartedAt.After(before) {
+			if s.recorded[key] = member.StartedAt; known || serverNow.Sub(member.StartedAt) < groupstatus.ProvingTime+rounding {
+				s.seen, s.last = true, now
 			}
 		}
-	})
+	}
 }
 
 func (g *Gate) holdReady(decision *Decision) {

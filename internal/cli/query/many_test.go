@@ -108,7 +108,7 @@ func TestTheGroupsInAllViewsGrowAsTheChangesDo(t *testing.T) {
 			<-views
 			go func() {
 				for _, name := range names {
-					time.Sleep(2 * time.Millisecond)
+					time.Sleep(50 * time.Millisecond)
 					s.put(name) // A new spec,
 					s.put(name) // and its status.
 				}
@@ -119,7 +119,8 @@ func TestTheGroupsInAllViewsGrowAsTheChangesDo(t *testing.T) {
 					break
 				}
 			}
-			if judged > 25*count {
+			// Each group's turn takes 50 ms, and has two views.
+			if judged > 110*count {
 				t.Errorf("the views hold %d groups", judged)
 			}
 		})

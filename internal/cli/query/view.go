@@ -10,9 +10,9 @@ import (
 
 // Judging a view costs as much as it has groups, so large views come less often.
 const (
-	groupsPerRest = 20
-	restStep      = 5 * time.Millisecond
-	longestRest   = time.Second
+	fewestToRest = 20
+	restPerGroup = time.Millisecond
+	longestRest  = 2 * time.Second
 )
 
 // Selection says which groups to read: Names or, if that is empty, those that
@@ -57,7 +57,10 @@ type View struct {
 func (v View) Rest() time.Duration { return restFor(len(v.Index)) }
 
 func restFor(groups int) time.Duration {
-	return min(time.Duration(groups/groupsPerRest)*restStep, longestRest)
+	if groups < fewestToRest {
+		return 0
+	}
+	return min(time.Duration(groups)*restPerGroup, longestRest)
 }
 
 // Trees returns a tree for each root.
