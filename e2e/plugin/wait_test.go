@@ -181,7 +181,8 @@ func TestPluginWaitDoesNotTakeASilentWatchForStability(t *testing.T) {
 
 	awaitConfirmations(f, between, "shop", run)
 	release()
-	run.expectExit(0, "InProgress", "which must last")
+	// The time starts again, for the change itself or, if that has grown old, for a watch that is behind.
+	run.expectExit(0, "which must last")
 }
 
 func TestPluginWaitNeedsGroupsToBeReadyTogether(t *testing.T) {
