@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rollcall.dev/rollcall/internal/aggregate"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -12,6 +13,11 @@ import (
 type run struct {
 	first   kpt.ResourceStatus
 	repeats int
+}
+
+// Compact returns a group that has only its Object and State, in the little room that a stored one takes.
+func Compact(object kpt.ResourceGroup, state groupstatus.State) *Group {
+	return (&Group{Object: &object, State: state}).pack()
 }
 
 // pack moves the members' entries out of Object. It does not write to their slice, which a source may share.

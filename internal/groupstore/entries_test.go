@@ -6,8 +6,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
 	"pgregory.net/rapid"
 
+	"rollcall.dev/rollcall/internal/kube/reflector"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -46,5 +49,19 @@ func TestAStoredGroupGivesBackAnyEntries(t *testing.T) {
 func TestLikeEntriesAreKeptOnce(t *testing.T) {
 	if group := new(Store).Prepare(readyGroup()); len(group.runs) != 1 || group.Object.Status.ResourceStatuses != nil {
 		t.Errorf("kept %+v and %+v", group.runs, group.Object.Status)
+	}
+}
+
+func TestVersionsShareTheirMembersUntilThoseChange(t *testing.T) {
+	store := New(shardA, clock.RealClock{})
+	store.Replace(map[types.NamespacedName]*Group{key: store.Prepare(readyGroup())}, reflector.Listing{})
+	first := &store.Get(key).Object.Spec.Resources[0]
+	if store.Put(key, store.Prepare(readyGroup()), 0); &store.Get(key).Object.Spec.Resources[0] != first {
+		t.Error("the same members are held twice")
+	}
+	renamed := readyGroup()
+	renamed.Spec.Resources[0].Name = "another"
+	if store.Put(key, store.Prepare(renamed), 0); store.Get(key).Object.Spec.Resources[0].Name != "another" {
+		t.Error("the new member was lost")
 	}
 }

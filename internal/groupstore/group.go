@@ -96,6 +96,13 @@ func compact(members []kpt.ObjectRef) []kpt.ObjectRef {
 	return members
 }
 
+// shareMembers takes the members of the version before, which may be nil, if they are the same. The resource map holds on to their names.
+func (g *Group) shareMembers(before *Group) {
+	if before != nil && slices.Equal(g.Object.Spec.Resources, before.Object.Spec.Resources) {
+		g.Object.Spec.Resources = before.Object.Spec.Resources
+	}
+}
+
 // share tries the neighbour first, which is nearly always equal and costs no look-up.
 func share[S ~string](s *S, neighbour S) {
 	if *s == neighbour {

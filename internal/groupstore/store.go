@@ -136,6 +136,7 @@ func (s *Store) Put(key types.NamespacedName, group *Group, _ reflector.Version)
 	s.mu.Lock()
 	group.setTimes(s.groups[key], s.clock.Now())
 	group.keepStatusCost(s.groups[key])
+	group.shareMembers(s.groups[key])
 	s.groups[key] = group
 	admitted := s.claimFor(key)
 	s.mu.Unlock()

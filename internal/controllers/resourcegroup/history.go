@@ -24,7 +24,7 @@ type history struct {
 	sinceApply
 
 	// lastWrite is kept until the store has it, or is listed again. lists is the store's count.
-	lastWrite stored
+	lastWrite *groupstore.Group
 	lists     int
 	// decision is the one that was last logged.
 	decision writepolicy.Decision
@@ -79,12 +79,13 @@ func (s stored) withStatus(status kpt.ResourceGroupStatus) stored {
 // quick second write does not conflict with the first.
 func (h *history) newest(group *groupstore.Group, lists int) stored {
 	if h.lists != lists {
-		h.lists, h.lastWrite = lists, stored{}
+		h.lists, h.lastWrite = lists, nil
 	}
-	if last := h.lastWrite.object; last != nil && reflector.ParseVersion(last.ResourceVersion) > reflector.ParseVersion(group.Object.ResourceVersion) {
-		return h.lastWrite
+	if last := h.lastWrite; last != nil && reflector.ParseVersion(last.Object.ResourceVersion) > reflector.ParseVersion(group.Object.ResourceVersion) {
+		group = last
+	} else {
+		h.lastWrite = nil
 	}
-	h.lastWrite = stored{}
 	return stored{object: group.WithEntries(), state: group.State}
 }
 

@@ -45,7 +45,7 @@ func (p *pass) runPastLimit(ctx context.Context) (again time.Time) {
 			return again
 		}
 		p.stored = stored{object: whole.WithEntries(), state: whole.State}
-		again, p.history.lastWrite = p.run(ctx), stored{}
+		again, p.history.lastWrite = p.run(ctx), nil
 	}
 	if status := p.object.Status; !handingBack && kpt.FindCondition(status.Conditions, groupstatus.ConditionPastLimit) != nil && p.history.decision.Hold == "" {
 		p.Metrics.SetGroup(p.key, summarize(computed{status: status}, p.stored))

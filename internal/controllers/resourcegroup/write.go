@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rollcall.dev/rollcall/internal/groupstatus"
+	"rollcall.dev/rollcall/internal/groupstore"
 	"rollcall.dev/rollcall/internal/kube"
 	"rollcall.dev/rollcall/internal/writepolicy"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
@@ -32,7 +33,7 @@ func (p *pass) write(ctx context.Context, status kpt.ResourceGroupStatus) error 
 	}
 	p.stored = p.withStatus(status)
 	p.object.ResourceVersion = version
-	h.lastWrite, h.failure, h.backoff = p.stored, kube.NoFailure, kube.Backoff{}
+	h.lastWrite, h.failure, h.backoff = groupstore.Compact(*p.object, p.state), kube.NoFailure, kube.Backoff{}
 	h.limiter.Record(p.now)
 	return nil
 }
@@ -45,7 +46,7 @@ func (p *pass) writeFailed(ctx context.Context, err error) time.Time {
 		return time.Time{}
 	case failure == kube.Outdated:
 		// The newer version normally comes first, and is written without delay.
-		h.lastWrite = stored{}
+		h.lastWrite = nil
 		return p.hold(writepolicy.Decision{Hold: writepolicy.WriteFailed, Until: now.Add(h.backoff.Next(err))})
 	case failure == kube.TooLarge && h.tooLargeAt != p.object.Generation:
 		h.tooLargeAt = p.object.Generation
