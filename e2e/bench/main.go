@@ -40,7 +40,14 @@ func run(ctx context.Context, only, binary string, keep bool) (err error) {
 	if b.program, err = findProgram(ctx, binary); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, b.leave()) }()
+	dir, err := os.MkdirTemp("", "rollcall-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.leave(), os.RemoveAll(dir)) }()
+	if b.program.path, err = copyByPages(b.program.path, dir); err != nil {
+		return err
+	}
 	for {
 		results, err := b.measure(ctx, chosen)
 		fmt.Print(results)

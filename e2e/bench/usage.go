@@ -1,8 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -44,4 +47,24 @@ func usageOf(pid int) (usage, error) {
 		return usage{}, fmt.Errorf("reading the CPU time of process %d: %w", pid, err)
 	}
 	return usage{peak: mebibytes(peak) / 1024, resident: mebibytes(resident) / 1024, mapped: mebibytes(mapped) / 1024, cpu: time.Duration(user+system) * clockTick}, nil
+}
+
+// copyByPages returns a copy of a program in a directory. Newer kernels cache a file in pieces as large as its
+// writes, and map a piece whole, so resident memory would otherwise depend on what last wrote the file.
+func copyByPages(path, dir string) (_ string, err error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	file, err := os.Create(filepath.Join(dir, filepath.Base(path)))
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	for page := range slices.Chunk(content, os.Getpagesize()) {
+		if _, err := file.Write(page); err != nil {
+			return "", err
+		}
+	}
+	return file.Name(), file.Chmod(0o700)
 }
