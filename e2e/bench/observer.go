@@ -48,7 +48,7 @@ func newRESTClient(config *rest.Config) (rest.Interface, error) {
 
 // observe watches a namespace, or all, until the context ends.
 func observe(ctx context.Context, s *site, resource schema.GroupVersionResource, namespace string) (*observer, error) {
-	api, err := newRESTClient(s.cluster.Admin())
+	api, err := newRESTClient(s.admin())
 	if err != nil {
 		return nil, err
 	}

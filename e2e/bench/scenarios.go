@@ -28,6 +28,7 @@ var scenarios = []scenario{
 	{name: "plugin", workload: &hundredGroups, measure: pluginStatus},
 	{name: "cold-100-paged", workload: &hundredGroups, paged: true, measure: peakMemory(hundredGroupsMemory)},
 	{name: "cold-1000", workload: &thousandGroups, measure: coldThousand},
+	{name: "simulation", workload: &thousandGroups, measure: checkSimulation},
 	{name: "cold-1000-paged", workload: &thousandGroups, paged: true, measure: peakMemory(thousandGroupsMemory)},
 	{name: "empty", workload: &oneEmptyGroup, measure: idleOnEmpty},
 	{name: "kinds", workload: &fiftyKinds, measure: coldKinds},
@@ -47,6 +48,7 @@ var scenarios = []scenario{
 	{name: "tenant-entries", workload: &oneSecret, measure: flood{groups: 30, size: 3_000, member: absentConfigMap}.measure},
 	{name: "tenant-kinds", workload: &oneSecret, measure: flood{groups: 20, size: 9_000, member: madeUpKind}.measure},
 	{name: "tenant-helm", workload: &oneSecret, measure: helmBombs},
+	{name: "million", workload: &oneSecret, measure: million},
 	{name: "direct-wait", workload: &oneApp, measure: directWait},
 	{name: "fleet", workload: &oneApp, measure: fleet},
 	{name: "manifests", workload: &oneApp, measure: largeLists},
@@ -105,7 +107,7 @@ func (b *bench) measure(ctx context.Context, chosen []scenario) (table, error) {
 func (b *bench) measureOne(ctx context.Context, s scenario) ([]row, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if s.workload == &thousandGroups && !s.paged && b.hundredGroupsCPU == 0 {
+	if s.name == "cold-1000" && b.hundredGroupsCPU == 0 {
 		if _, err := b.measureOne(ctx, scenario{name: "cold-100, for its CPU", workload: &hundredGroups, measure: coldHundred}); err != nil {
 			return nil, err
 		}

@@ -12,8 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"rollcall.dev/rollcall/e2e/bench/simulated"
 	"rollcall.dev/rollcall/e2e/framework/controlplane"
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
@@ -31,6 +33,16 @@ type site struct {
 	paged    bool
 	// groups are as they are created: without a status.
 	groups []*kpt.ResourceGroup
+	// simulation, if set, has the groups and their members in the cluster's place. It serves for one cold start.
+	simulation *simulated.Server
+}
+
+// admin reaches the server that has the groups.
+func (s *site) admin() *rest.Config {
+	if s.simulation != nil {
+		return s.simulation.Admin()
+	}
+	return s.cluster.Admin()
 }
 
 func startSite(ctx context.Context, load *workload, paged bool) (*site, error) {
@@ -103,6 +115,9 @@ func (s *site) memberKinds() map[schema.GroupVersionKind]bool {
 
 // renewGroups leaves every group as no controller has seen it.
 func (s *site) renewGroups(ctx context.Context) error {
+	if s.simulation != nil {
+		return nil
+	}
 	return inParallel(ctx, len(s.groups), seeders, func(ctx context.Context, i int) error {
 		return recreate(ctx, s.cluster, s.groups[i].DeepCopy())
 	})

@@ -57,7 +57,7 @@ type subject struct {
 // start leaves every other setting at its default, but keeps each socket on a port of our own.
 func (p program) start(s *site, flags ...string) (_ *subject, err error) {
 	running := &subject{}
-	if running.proxy, err = proxy.Start(s.cluster.Admin()); err != nil {
+	if running.proxy, err = proxy.Start(s.admin()); err != nil {
 		return nil, err
 	}
 	defer func() {

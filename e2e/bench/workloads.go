@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -24,8 +25,8 @@ type workload struct {
 }
 
 var (
-	hundredGroups  = workload{"100 groups of 100 ConfigMaps", seedConfigMaps(100)}
-	thousandGroups = workload{"1,000 groups of 100 ConfigMaps", seedConfigMaps(1000)}
+	hundredGroups  = workload{"100 groups of 100 ConfigMaps", teams(100).seed}
+	thousandGroups = workload{"1,000 groups of 100 ConfigMaps", teams(1000).seed}
 	fiftyKinds     = workload{"10,000 members of 50 kinds", seedFiftyKinds}
 	changing       = workload{"groups to change", seedChanging}
 	oneSecret      = workload{"a group of one Secret", seedOneSecret}
@@ -41,29 +42,38 @@ type layout struct {
 	member func(namespace, name string, i int) client.Object
 }
 
-func (l layout) seed(ctx context.Context, cluster *controlplane.ControlPlane) ([]*kpt.ResourceGroup, error) {
+// emptyGroups have room for their members.
+func (l layout) emptyGroups() []*kpt.ResourceGroup {
 	groups := make([]*kpt.ResourceGroup, l.groups)
 	for i := range groups {
-		name, namespace := fmt.Sprintf("%s-%04d", l.prefix, i), l.namespace
-		if namespace == "" {
-			namespace = name
-		}
-		if err := client.IgnoreAlreadyExists(cluster.Client.Create(ctx, objects.Namespace(namespace))); err != nil {
+		name := fmt.Sprintf("%s-%04d", l.prefix, i)
+		groups[i] = objects.Group(cmp.Or(l.namespace, name), name)
+		groups[i].Spec.Resources = make([]kpt.ObjectRef, l.size)
+	}
+	return groups
+}
+
+func memberName(group *kpt.ResourceGroup, position int) string {
+	return fmt.Sprintf("%s-member-%03d", group.Name, position)
+}
+
+func (l layout) seed(ctx context.Context, cluster *controlplane.ControlPlane) ([]*kpt.ResourceGroup, error) {
+	groups := l.emptyGroups()
+	for _, group := range groups {
+		if err := client.IgnoreAlreadyExists(cluster.Client.Create(ctx, objects.Namespace(group.Namespace))); err != nil {
 			return nil, err
 		}
-		groups[i] = objects.Group(namespace, name)
-		groups[i].Spec.Resources = make([]kpt.ObjectRef, l.size)
 	}
 	return groups, inParallel(ctx, l.groups*l.size, seeders, func(ctx context.Context, i int) error {
 		group, position := groups[i/l.size], i%l.size
-		member := l.member(group.Namespace, fmt.Sprintf("%s-member-%03d", group.Name, position), i)
+		member := l.member(group.Namespace, memberName(group, position), i)
 		group.Spec.Resources[position] = objects.Ref(member)
 		return createCurrent(ctx, cluster, member)
 	})
 }
 
-func seedConfigMaps(groups int) func(context.Context, *controlplane.ControlPlane) ([]*kpt.ResourceGroup, error) {
-	return layout{prefix: "team", groups: groups, size: groupSize, member: configMap}.seed
+func teams(groups int) layout {
+	return layout{prefix: "team", groups: groups, size: groupSize, member: configMap}
 }
 
 func seedOneSecret(ctx context.Context, cluster *controlplane.ControlPlane) ([]*kpt.ResourceGroup, error) {
