@@ -14,6 +14,7 @@ import (
 	"rollcall.dev/rollcall/e2e/framework"
 	"rollcall.dev/rollcall/e2e/framework/controlplane"
 	"rollcall.dev/rollcall/e2e/framework/objects"
+	"rollcall.dev/rollcall/internal/groupstatus"
 	"rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
@@ -77,7 +78,7 @@ func TestInstallWithHelmInOneNamespaceNeedsOnlyARole(t *testing.T) {
 	}
 
 	asTenant("install", "team", chartCopy(t), "--skip-crds", "--set=image="+installImage,
-		"--set=singleNamespace=true", "--set=mirrors={helm}", "--set=propagateLabels={team}",
+		"--set=singleNamespace=true", "--set=mirrors={helm,workloads}", "--set=propagateLabels={team}",
 		"--set-string=watchFilter="+framework.TestLabel+" in ("+f.Namespace+`\,other)`)
 	deployment := installedDeployment(f, f.Namespace, "team-rollcall")
 	expectRestrictedAdmission(f, deployment)
@@ -87,12 +88,20 @@ func TestInstallWithHelmInOneNamespaceNeedsOnlyARole(t *testing.T) {
 	}
 	expectInventoryServed(f)
 	f.Kubectl("label", "namespace", f.Namespace, "team=payments")
-	f.AwaitGroup("release-team", func(group *v1alpha1.ResourceGroup) error {
-		if group.Labels["team"] != "payments" {
-			return fmt.Errorf("its labels are %v", group.Labels)
-		}
-		return nil
-	})
+	f.Create(f.Deployment("plain", "plain:1"))
+	for _, name := range []string{"release-team", "workloads-in-" + f.Namespace} {
+		// The watch filter leaves a mirrored group without a status.
+		f.Eventually("the group "+name, func() error {
+			group := &v1alpha1.ResourceGroup{}
+			if err := f.Client.Get(f.Ctx, f.GroupKey(name), group); err != nil {
+				return err
+			}
+			if source := groupstatus.SourceOf(group); group.Labels["team"] != "payments" || source.Status != v1alpha1.Current {
+				return fmt.Errorf("its labels are %v, and its source is %+v", group.Labels, source)
+			}
+			return nil
+		})
+	}
 	f.Create(f.Group("curious", &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "far"}}))
 	f.AwaitGroup("curious", framework.MemberSays("far", "--namespace="+f.Namespace))
 	f.Must(f.Controller.Stop())
