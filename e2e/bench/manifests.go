@@ -47,17 +47,24 @@ func largeLists(ctx context.Context, b *bench) ([]row, error) {
 	file := filepath.Join(filepath.Dir(b.site.cluster.Kubeconfig), "list.yaml")
 	defer os.Remove(file)
 	var rows []row
+	check, create := []string{"check"}, []string{"create", "large", "--dry-run"}
 	for _, list := range []struct {
 		name  string
 		style listStyle
 		bytes int
 		limit mebibytes
-	}{{"20 MB", blockStyle, 20e6, 200}, {"20 MB KYAML", flowStyle, 20e6, 200}, {"256 MiB", blockStyle, manifest.MaxBytes, 2048}} {
+		verbs [][]string
+	}{
+		{"20 MB", blockStyle, 20e6, 200, [][]string{check, create}},
+		{"20 MB KYAML", flowStyle, 20e6, 200, [][]string{check, create}},
+		// Each command takes minutes here, so only the one that needs more runs.
+		{"256 MiB", blockStyle, manifest.MaxBytes, 2048, [][]string{create}},
+	} {
 		count, err := list.style.write(file, list.bytes)
 		if err != nil {
 			return nil, err
 		}
-		for _, verb := range [][]string{{"check"}, {"create", "large", "--dry-run"}} {
+		for _, verb := range list.verbs {
 			args := append([]string{"rollcall"}, append(verb, "-f", file, "-o", "yaml")...)
 			peak, err := b.site.peakOf(ctx, command{args: args, wanted: "name: member-", times: count})
 			if err != nil {
