@@ -3,7 +3,9 @@ package direct_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -259,6 +261,34 @@ func TestASelectorNeverHidesAGroupWhoseLabelsAreUnread(t *testing.T) {
 			if view := w.follow(w.reader(direct.Options{}), selection)(); !view.Fatal || !strings.Contains(view.Trouble.Error(), note) {
 				t.Errorf("a wait in %q goes on with %v", selection.Namespace, view.Trouble)
 			}
+		}
+	})
+}
+
+func TestChangesOfManyGroupsShareViews(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		const count, interval = 100, 10 * time.Millisecond
+		w.put(`apiVersion: v1, kind: ConfigMap, metadata: {namespace: a, name: other}`)
+		for i := range count {
+			w.store(types.NamespacedName{Namespace: "a", Name: fmt.Sprint("app-", i)}, func(group *kpt.ResourceGroup) {
+				group.Spec.Resources = []kpt.ObjectRef{{Kind: "ConfigMap", Namespace: "a", Name: group.Name}}
+			})
+		}
+		views := w.reader(direct.Options{}).Follow(t.Context(), query.Selection{Namespace: "a"})
+		var shown, ready atomic.Int64
+		go func() {
+			for view := range views {
+				shown.Add(1)
+				ready.Store(int64(len(slices.DeleteFunc(view.Trees(), func(n *groupstatus.Node) bool { return n.State != groupstatus.Ready }))))
+			}
+		}()
+		w.Advance(time.Second)
+		for i := range count {
+			w.put(`apiVersion: v1, kind: ConfigMap, metadata: {namespace: a, name: app-%d}`, i)
+			w.Advance(interval)
+		}
+		if w.Advance(time.Second); ready.Load() != count || shown.Load() > 15 {
+			t.Errorf("%d groups are Ready after %d views", ready.Load(), shown.Load())
 		}
 	})
 }
