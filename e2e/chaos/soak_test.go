@@ -28,7 +28,8 @@ const heapSlack = 512 << 10
 // restingWatches are those of a controller whose only members are ConfigMaps.
 // A first Ready does not show them all: it need not wait for the HealthRules.
 var restingWatches = map[string]int{
-	"apiservices": 1, "configmaps": 1, "customresourcedefinitions": 1, "healthrules": 1, "leases": 1, "resourcegroups": 1, "resourcegrouphistories": 1,
+	"apiservices": 1, "configmaps": 1, "customresourcedefinitions": 1, "healthrules": 1, "leases": 1,
+	"notifiers": 1, "resourcegroups": 1, "resourcegrouphistories": 1,
 }
 
 func TestSoak(t *testing.T) {

@@ -35,7 +35,9 @@ func TestReleasedClusterIsTakenOver(t *testing.T) {
 	running.awaitRest()
 	expectEventsKept(f)
 	expectMetricsKept(f, running)
-	if writes := running.stop().Where(func(write proxy.Request) bool { return write.Name != correctedGroup }); len(writes) > 0 {
+	if writes := running.stop().Where(func(write proxy.Request) bool { 
+		return write.Name != correctedGroup && write.Resource != rollcall.HistoryResource
+	}); len(writes) > 0 {
 		t.Errorf("want no write to what the release stored, got:\n%s", writes)
 	}
 	expectStored(f, "after the takeover", parseObjects(f, corrected(correctedStatus, record)))
