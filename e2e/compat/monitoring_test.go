@@ -40,12 +40,17 @@ func expectEventsKept(f *framework.Fixture) {
 	}
 
 	queue := f.Custom(objects.CRD("example.com", "Queue"), "orders")
-	f.Create(queue, f.Group("eventful", queue), f.Group("kustomization-taken"))
+	settings := f.ConfigMap("settings")
+	f.Create(queue, settings, f.Group("eventful", queue, settings), f.Group("kustomization-taken"))
 	f.AwaitGroup("eventful", framework.IsReady)
-	awaitEvent("a group stops being Ready", func() { f.SetVerdict(queue, kpt.InProgress) })
+	// A member that is only in progress would get its Event two minutes later.
+	awaitEvent("a group stops being Ready", func() { f.Delete(settings) })
 	awaitEvent("a member fails", func() { f.SetVerdict(queue, kpt.Failed) })
 	awaitEvent("the failure ends", func() { f.SetVerdict(queue, kpt.InProgress) })
-	awaitEvent("a group becomes Ready", func() { f.SetVerdict(queue, kpt.Current) })
+	awaitEvent("a group becomes Ready", func() {
+		f.Create(f.ConfigMap("settings"))
+		f.SetVerdict(queue, kpt.Current)
+	})
 	awaitEvent("a mirror's name is taken", func() { f.Create(kustomization(f, "taken")) })
 	expectKept(f.T, "events.txt", seen)
 }

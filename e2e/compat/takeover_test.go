@@ -35,7 +35,7 @@ func TestReleasedClusterIsTakenOver(t *testing.T) {
 	running.awaitRest()
 	expectEventsKept(f)
 	expectMetricsKept(f, running)
-	if writes := running.stop().Where(func(write proxy.Request) bool { 
+	if writes := running.stop().Where(func(write proxy.Request) bool {
 		return write.Name != correctedGroup && write.Resource != rollcall.HistoryResource
 	}); len(writes) > 0 {
 		t.Errorf("want no write to what the release stored, got:\n%s", writes)
