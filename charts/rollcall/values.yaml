@@ -42,7 +42,7 @@ singleNamespace: false
 # The namespaces whose groups may see other namespaces. null and ["*"] trust all, [] none.
 trustedNamespaces: null
 # How many members the groups of one untrusted namespace may have between them.
-# null is 30000, and 0 any number.
+# null is 60000, and 0 any number.
 maxNamespaceMembers: null
 # A label selector. Only the groups that match it are served.
 watchFilter: ""

@@ -36,7 +36,7 @@ func TestReleasedClusterIsTakenOver(t *testing.T) {
 	expectEventsKept(f)
 	expectMetricsKept(f, running)
 	if writes := running.stop().Where(func(write proxy.Request) bool {
-		return write.Name != correctedGroup && write.Resource != rollcall.HistoryResource
+		return write.Name != correctedGroup && !write.IsHistory()
 	}); len(writes) > 0 {
 		t.Errorf("want no write to what the release stored, got:\n%s", writes)
 	}

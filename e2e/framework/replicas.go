@@ -147,7 +147,7 @@ func (f *Fixture) WritesDuring(action func(), sentinels ...client.Object) proxy.
 	}
 	return requests.Where(func(r proxy.Request) bool {
 		// A rollout from before the action is recorded once it has proved itself.
-		return r.IsWrite() && r.Resource != "leases" && r.Resource != "events" && r.Resource != "resourcegrouphistories" && !strings.HasPrefix(r.Name, SentinelPrefix)
+		return r.IsWrite() && r.Resource != "leases" && r.Resource != "events" && !r.IsHistory() && !strings.HasPrefix(r.Name, SentinelPrefix)
 	})
 }
 

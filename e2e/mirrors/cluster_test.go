@@ -122,7 +122,7 @@ func mirrorsInstalledByTheManual(f *framework.Fixture) {
 	f.Delete(root)
 	awaitNoGroup(f, "flux-system/kustomization-root")
 	for _, write := range f.Proxy.Requests().Where(proxy.Request.IsWrite) {
-		if write.Resource != "resourcegroups" && write.Resource != "events" && write.Resource != "leases" {
+		if write.Resource != "resourcegroups" && write.Resource != "events" && write.Resource != "leases" && !write.IsHistory() {
 			f.T.Errorf("want no write to a source, got %s", write)
 		}
 	}
@@ -166,7 +166,9 @@ func fiveHundredSources(f *framework.Fixture) {
 		})
 	}
 	f.AwaitGroup("kustomization-app-499", framework.IsReady, framework.ConditionSays(v1alpha1.ConditionReady, "100/100"))
-	writes := f.Proxy.Requests().Where(func(r proxy.Request) bool { return r.IsWrite() && !r.IsStatusWrite() && !r.IsHeartbeat() })
+	writes := f.Proxy.Requests().Where(func(r proxy.Request) bool {
+		return r.IsWrite() && !r.IsStatusWrite() && !r.IsHeartbeat() && !r.IsHistory()
+	})
 	if creates := writes.Where(proxy.For("resourcegroups", "create")); len(creates) != sourceCount || len(writes) != sourceCount {
 		f.T.Errorf("want %d creates and nothing else, got %d among %d writes", sourceCount, len(creates), len(writes))
 	}

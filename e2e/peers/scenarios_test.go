@@ -55,7 +55,7 @@ func playRoutine(s site) {
 	}
 	s.Settle()
 	writes := s.Proxy.Since(mark).Where(func(r proxy.Request) bool {
-		return r.IsWrite() && r.Resource != "resourcegrouphistories" && r.Namespace == s.Namespace && (r.Name == fleet || r.Name == "release-shop")
+		return r.IsWrite() && !r.IsHistory() && r.Namespace == s.Namespace && (r.Name == fleet || r.Name == "release-shop")
 	})
 	if len(writes) > 0 {
 		s.T.Errorf("want no writes, got:\n%s", writes)

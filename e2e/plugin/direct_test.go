@@ -174,5 +174,7 @@ func TestPluginComputesAStoredGroupAfreshAndLeavesItAlone(t *testing.T) {
 	if writes := through.Requests().Where(proxy.Request.IsWrite); len(writes) > 0 {
 		t.Errorf("it wrote:\n%s", writes)
 	}
-	startPluginIn(f, pluginEnv(f, viewer(f)), "status", "shop", "--direct").expectExit(0, "HealthRules do not count", "/shop  Unknown", "list and watch resourcegroups")
+	asViewer := pluginEnv(f, viewer(f))
+	startPluginIn(f, asViewer, "status", "shop", "--direct").expectExit(0, "/shop  Unknown", "list and watch resourcegroups")
+	startPluginIn(f, asViewer, "status", "-k", applied(f, webManifest("web:1"))).expectExit(0, "HealthRules do not count")
 }

@@ -8,8 +8,8 @@ import (
 	kpt "rollcall.dev/rollcall/pkg/apis/kpt/v1alpha1"
 )
 
-// DefaultMaxMembers is several times what one group can hold with its status.
-const DefaultMaxMembers = 30_000
+// DefaultMaxMembers has room for 500 groups of 100 members.
+const DefaultMaxMembers = 60_000
 
 // syncerNamespaces hold the groups of a whole cluster, and only its administrators write there.
 var syncerNamespaces = []string{"config-management-system", "flux-system", "argocd", "openshift-gitops"}

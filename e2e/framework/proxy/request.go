@@ -45,6 +45,9 @@ func (r Request) IsStatusWrite() bool {
 	return r.IsWrite() && r.Resource == "resourcegroups" && r.Subresource == "status"
 }
 
+// IsHistory reports whether the request reads or writes a history, which follows its group's status a little later.
+func (r Request) IsHistory() bool { return r.Resource == "resourcegrouphistories" }
+
 // IsHeartbeat reports whether the request reads or writes a heartbeat, which goes on whatever else happens.
 func (r Request) IsHeartbeat() bool { return r.Resource == "leases" && r.Name == heartbeat.LeaseName }
 
