@@ -34,7 +34,9 @@ func TestAGroupsUpdateAllocatesNoMoreAmongMoreGroups(t *testing.T) {
 		}
 		return allocations
 	}
-	if few, many := allocationsAmong(2), allocationsAmong(5000); many > few {
+	// Under the race detector a sync.Pool drops items at random.
+	const noise = 2
+	if few, many := allocationsAmong(2), allocationsAmong(5000); many > few+noise {
 		t.Errorf("%v allocations among 5,000 groups, but %v among 2", many, few)
 	}
 }
