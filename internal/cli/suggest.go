@@ -41,11 +41,13 @@ func (a *app) sayHints(ctx context.Context, c cluster, f *selectionFlags, view q
 	ctx, cancel := context.WithTimeout(ctx, hintTimeout)
 	defer cancel()
 	for _, typed := range missing[:min(len(missing), maxHints)] {
-		if typed.Namespace != "" && typed.Namespace != c.namespace && c.servesKind(typed.Namespace) {
+		switch {
+		case typed.Namespace != "" && typed.Namespace != c.namespace && c.servesKind(typed.Namespace):
 			a.say("hint", c.about(objectHint(typed.Namespace+"/"+typed.Name)))
-		} else if !refused && f.release != "" {
+		case refused:
+		case f.release != "":
 			a.suggestRelease(ctx, c, f)
-		} else if !refused {
+		default:
 			a.suggest(ctx, c, f, c.qualify(typed))
 		}
 	}
