@@ -3,7 +3,6 @@ package install
 import (
 	"encoding/json"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -160,11 +159,7 @@ func TestInstallChartTurnsValuesIntoArguments(t *testing.T) {
 
 func TestInstallChartPassesSettingsToThePod(t *testing.T) {
 	t.Parallel()
-	values := filepath.Join(t.TempDir(), "values.yaml")
-	if err := os.WriteFile(values, []byte(installExample(t, "agent:")), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	all := renderChart(t, chartCopy(t), "--values="+values, "--set=image="+installImage,
+	all := renderChart(t, chartCopy(t), valuesFile(t, installExample(t, "agent:")), "--set=image="+installImage,
 		"--set=resources.limits.memory=1Gi,env[0].name=A,volumes[0].name=ca,volumeMounts[0].name=ca,imagePullSecrets[0].name=key",
 		"--set=nodeSelector.pool=system,podAnnotations.team=a,podSecurityContext.runAsUser=null,monitoring.enabled=true,monitoring.labels.release=prom")
 	pod := all.deployment(t).Spec.Template

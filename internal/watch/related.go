@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"rollcall.dev/rollcall/internal/field"
@@ -72,7 +71,7 @@ func (m *Manager) startRelated(ctx context.Context, store *resourcemap.RelatedSt
 func (m *Manager) relatedSource(scope resourcemap.RelatedScope) relatedSource {
 	target := reflector.Target{Namespace: scope.Namespace, FieldSelector: scope.Kind.FieldSelector}
 	if scope.Name != "" {
-		target.FieldSelector = fields.OneTermEqualSelector("metadata.name", scope.Name).String()
+		target = reflector.Target{Namespace: scope.Namespace}.Named(scope.Name)
 	}
 	if kind := scope.Kind.GVK; !kind.Empty() {
 		target.Resource, target.MetadataOnly = kind.GroupVersion().WithResource(scope.Kind.Resource), scope.Kind.MetadataOnly

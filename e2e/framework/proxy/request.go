@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"rollcall.dev/rollcall/internal/heartbeat"
+	rollcall "rollcall.dev/rollcall/pkg/apis/rollcall/v1alpha1"
 )
 
 // Request is one call to the API server, in the terms of RBAC.
@@ -46,7 +47,7 @@ func (r Request) IsStatusWrite() bool {
 }
 
 // IsHistory reports whether the request reads or writes a history, which follows its group's status a little later.
-func (r Request) IsHistory() bool { return r.Resource == "resourcegrouphistories" }
+func (r Request) IsHistory() bool { return r.Resource == rollcall.HistoryResource }
 
 // IsHeartbeat reports whether the request reads or writes a heartbeat, which goes on whatever else happens.
 func (r Request) IsHeartbeat() bool { return r.Resource == "leases" && r.Name == heartbeat.LeaseName }

@@ -10,7 +10,6 @@ import (
 	"net/http"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
@@ -118,7 +117,7 @@ type filter struct {
 func (c *Client) feed(in filter) reflector.Feed[*groupstatus.Group] {
 	target := reflector.Target{Resource: resource, Namespace: in.Namespace, LabelSelector: in.selector}
 	if in.Name != "" {
-		target.FieldSelector = fields.OneTermEqualSelector("metadata.name", in.Name).String()
+		target = target.Named(in.Name)
 	}
 	return reflector.NewLenientFeed(c.rest, target, groupOf).WithRetries()
 }
